@@ -75,3 +75,10 @@ fn a_udf_that_fails_or_passes_a_limit_fails_the_query() {
     fixture.step_time_by(250);
     failing("for (;;) {}").fails(408, "5000 ms");
 }
+
+#[test]
+fn a_udf_is_not_called_with_an_undefined_argument() {
+    let fixture = Fixture::with_items(2);
+    fixture.define_udf("shout", "function (text) { return text.toUpperCase(); }");
+    assert_eq!(fixture.query("SELECT udf.shout(c.absent) AS a FROM c").ok(), json!([{}, {}]));
+}

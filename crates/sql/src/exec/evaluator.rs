@@ -245,6 +245,10 @@ impl<'a> Evaluator<'a> {
 
     fn udf(&mut self, name: &str, arguments: &[Expr]) -> Result<Value> {
         let values = self.arguments(arguments)?;
+        // The service skips the call, so a function need not guard against a missing property.
+        if !values.iter().all(Value::is_defined) {
+            return Ok(Value::Undefined);
+        }
         self.spend(STEPS_PER_CHECK)?;
         let udfs = self.environment.udfs.ok_or_else(|| {
             QueryError::refused(format!(

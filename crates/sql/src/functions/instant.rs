@@ -1,6 +1,6 @@
 //! A moment in UTC as the date functions see it, and the parts that it is measured in.
 
-use chrono::{DateTime, Datelike, Months, NaiveDate, NaiveDateTime, Timelike};
+use chrono::{DateTime, Datelike, Months, NaiveDate, NaiveDateTime, TimeDelta, Timelike};
 use cosmolite_model::Value;
 
 use super::CallContext;
@@ -77,17 +77,18 @@ impl Instant {
         Self::new(DateTime::from_timestamp_micros(context.now_micros)?.naive_utc())
     }
 
-    /// Reads `YYYY-MM-DD[(T| )hh:mm:ss[.fffffff]][Z]`.
+    /// Reads `YYYY-MM-DD[(T| )hh:mm:ss[.fffffff]][Z]`. A time may end in an offset in place of `Z`.
     pub(super) fn read(value: &Value) -> Option<Self> {
         let text = value.as_str()?;
-        let text = text.strip_suffix('Z').unwrap_or(text);
+        let (text, ahead_of_utc) = split_offset(text)?;
         let (date, time) = text.split_once(['T', ' ']).unwrap_or((text, "00:00:00"));
         let (time, fraction) = time.split_once('.').unwrap_or((time, "0"));
         let [year, month, day] = three_numbers(date, '-', 4)?;
         let [hour, minute, second] = three_numbers(time, ':', 2)?;
         let missing_digits = FRACTION_DIGITS.checked_sub(fraction.len())?;
         let ticks = digits(fraction, fraction.len())? * 10u32.pow(missing_digits as u32);
-        Self::from_fields([year, month, day, hour, minute, second, ticks])
+        let local = Self::from_fields([year, month, day, hour, minute, second, ticks])?;
+        Self::new(local.0.checked_sub_signed(ahead_of_utc)?)
     }
 
     pub(super) fn from_fields(fields: [u32; 7]) -> Option<Self> {
@@ -177,6 +178,21 @@ impl From<Instant> for Value {
         let (hour, minute, second) = (time.hour(), time.minute(), time.second());
         format!("{date}T{hour:02}:{minute:02}:{second:02}.{:07}Z", instant.fraction()).into()
     }
+}
+
+/// Takes a final `Z`, `+hh`, `+hhmm` or `+hh:mm` off a date.
+fn split_offset(text: &str) -> Option<(&str, TimeDelta)> {
+    let sign_at = text.rfind(['+', '-']).filter(|&at| text[..at].contains(['T', ' ']));
+    let Some((local, offset)) = sign_at.map(|at| text.split_at(at)) else {
+        return Some((text.strip_suffix('Z').unwrap_or(text), TimeDelta::zero()));
+    };
+    let (hours, minutes) = offset[1..].split_at_checked(2)?;
+    let minutes = match minutes {
+        "" => 0,
+        _ => digits(minutes.strip_prefix(':').unwrap_or(minutes), 2).filter(|it| *it < 60)?,
+    };
+    let size = TimeDelta::minutes((digits(hours, 2).filter(|it| *it < 24)? * 60 + minutes).into());
+    Some((local, if offset.starts_with('-') { -size } else { size }))
 }
 
 /// Reads a number of `first_width` digits, and two of two digits.

@@ -12,7 +12,9 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
     Function::new(Type, "IS_BOOL(value)", "Whether it is true or false.", |args, _| {
         Ok(matches!(args, [Value::Bool(_)]).into())
-    }),
+    })
+    // The Java SDK writes this name into the filter that resumes a descending sort.
+    .also_named(&["IS_BOOLEAN"]),
     Function::new(
         Type,
         "IS_DATETIME(value)",
@@ -68,6 +70,7 @@ mod tests {
             r#"
             IS_ARRAY([]) = true
             IS_BOOL(0) = false
+            IS_BOOLEAN(false) = true
             IS_DEFINED(null) = true
             IS_DEFINED(undefined) = false
             IS_FINITE_NUMBER("1") = false
@@ -84,7 +87,14 @@ mod tests {
             IS_DATETIME("2031-05-06T07:08") = false
             IS_DATETIME("2031-05-06T07:08:09.") = false
             IS_DATETIME("2031-05-06T07:08:09.12345678") = false
-            IS_DATETIME("2031-05-06T07:08:09+00:00") = false
+            IS_DATETIME("2031-05-06T07:08:09+00:00") = true
+            IS_DATETIME("2031-05-06T07:08:09+24:00") = false
+            IS_DATETIME("2031-05-06T07:08:09+01:00Z") = false
+            IS_DATETIME("2031-05-06T07:08:09+1") = false
+            IS_DATETIME("0001-01-01T00:00:00+01:00") = false
+            DateTimeAdd("d", 0, "2031-05-06T01:08:09.5+05:30") = "2031-05-05T19:38:09.5000000Z"
+            DateTimeAdd("d", 0, "2031-05-06T07:08:09-0800") = "2031-05-06T15:08:09.0000000Z"
+            DateTimeAdd("d", 0, "2031-05-06T07:08:09+05") = "2031-05-06T02:08:09.0000000Z"
             IS_DATETIME("2031-02-29") = false
             IS_DATETIME("2031-5-6") = false
             IS_DATETIME("0000-01-01") = false

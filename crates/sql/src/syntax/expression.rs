@@ -20,7 +20,6 @@ enum Level {
     Coalesce,
     Or,
     And,
-    Not,
     Membership,
     Comparison,
     BitOr,
@@ -30,7 +29,7 @@ enum Level {
     Concat,
     Sum,
     Product,
-    Sign,
+    Unary,
 }
 
 impl Level {
@@ -168,18 +167,17 @@ impl Parser<'_> {
 /// Operands.
 impl Parser<'_> {
     fn operand(&mut self) -> Result<Expr> {
-        let (op, level) = match self.peek().kind {
-            Kind::Keyword(Keyword::Not) => (UnaryOp::Not, Level::Not),
-            Kind::Operator(BinaryOp::Subtract) if !self.at_negative_number() => {
-                (UnaryOp::Minus, Level::Sign)
-            }
-            Kind::Operator(BinaryOp::Add) => (UnaryOp::Plus, Level::Sign),
-            Kind::Mark(b'~') => (UnaryOp::BitNot, Level::Sign),
+        let op = match self.peek().kind {
+            // Unlike SQL's, it binds as tightly as a sign: `NOT a = b` is `(NOT a) = b`.
+            Kind::Keyword(Keyword::Not) => UnaryOp::Not,
+            Kind::Operator(BinaryOp::Subtract) if !self.at_negative_number() => UnaryOp::Minus,
+            Kind::Operator(BinaryOp::Add) => UnaryOp::Plus,
+            Kind::Mark(b'~') => UnaryOp::BitNot,
             _ if self.at_parenthesis() => return self.parenthesized(),
             _ => return self.primary().and_then(|base| self.accessors(base)),
         };
         let start = self.advance().span;
-        let operand = self.above(level)?;
+        let operand = self.above(Level::Unary)?;
         self.node(start, ExprKind::Unary(op, operand))
     }
 
