@@ -1,6 +1,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use cosmolite_engine::{Account, ContainerPath};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -27,7 +28,26 @@ impl ItemFile {
         Ok(Self { path: path.to_owned(), text: read_text(path)? })
     }
 
-    pub(super) fn lines(&self) -> Vec<&str> {
+    /// Stores all of the items or none. With `only_check`, they are checked but not stored.
+    pub fn load_into(
+        &self,
+        account: &Account,
+        container: &ContainerPath,
+        only_check: bool,
+    ) -> Result<(), SeedError> {
+        // Large files have an item on each line, and finding the items of any other takes a pass of
+        // its own. A refusal stores nothing.
+        if account.import_items(container, &self.lines(), only_check).is_ok() {
+            return Ok(());
+        }
+        let items = self.items()?;
+        account.import_items(container, &items, only_check).map_err(|refusal| match refusal.index {
+            Some(index) => self.blame(items[index], refusal.error),
+            None => SeedError::in_file(&self.path)(refusal.error),
+        })
+    }
+
+    fn lines(&self) -> Vec<&str> {
         self.text.lines().filter(|line| !line.trim_ascii().is_empty()).collect()
     }
 

@@ -59,20 +59,8 @@ impl Step {
                 account.declare(declaration).map_err(SeedError::in_file(&self.file))
             }
             Action::LoadItems { database, container } => {
-                let file = ItemFile::read(&self.file)?;
                 let path = ContainerPath::by_id(database, container);
-                // Large files have an item on each line, and finding the items of any other takes a
-                // pass of its own. A refusal stores nothing.
-                if account.import_items(&path, &file.lines(), only_check).is_ok() {
-                    return Ok(());
-                }
-                let items = file.items()?;
-                account.import_items(&path, &items, only_check).map_err(|refusal| {
-                    match refusal.index {
-                        Some(index) => file.blame(items[index], refusal.error),
-                        None => SeedError::in_file(&self.file)(refusal.error),
-                    }
-                })
+                ItemFile::read(&self.file)?.load_into(account, &path, only_check)
             }
         }
     }

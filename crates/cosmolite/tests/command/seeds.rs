@@ -197,3 +197,16 @@ fn a_file_of_items_is_imported_whole_or_not_at_all() {
     assert_eq!(stdout_of(&mut import("good", "orders")), "Imported 3 items.\n");
     assert_eq!(ids(&served, ORDERS).len(), 5);
 }
+
+#[cfg(unix)]
+#[test]
+fn items_are_imported_from_a_pipe() {
+    let served = Served::start(&[]);
+    served.create("/dbs", r#"{"id": "d"}"#);
+    served.create("/dbs/d/colls", r#"{"id": "c", "partitionKey": {"paths": ["/id"]}}"#);
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    std::io::Write::write_all(&mut writer, br#"[{"id": "1"}, {"id": "2"}]"#).unwrap();
+    drop(writer);
+    let mut import = served.client(&["import", "/dev/stdin", "d", "c"]);
+    assert_eq!(stdout_of(import.stdin(reader)), "Imported 2 items.\n");
+}

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use cosmolite::seed::{self, Action, FolderWriter, ItemFile, Step};
 use cosmolite::{AccountConfig, Billing, Config};
-use cosmolite_engine::{Account, Declaration, ExportPage};
+use cosmolite_engine::{Account, ContainerPath, Declaration, ExportPage};
 use cosmolite_model::Body;
 use cosmolite_model::limits::REQUEST_BYTES_MAX;
 use http::Method;
@@ -89,7 +89,7 @@ pub(super) async fn import(client: &Client, args: ImportArgs) -> Result<String> 
         _ => seed::read_folder(&args.path)?,
     };
     let Declarations { declarations } = client.control(Method::GET, "declarations", None).await?;
-    rehearse(client, &declarations, &steps).await?;
+    let mut files = rehearse(client, &declarations, &steps).await?.into_iter();
 
     let progress = progress_bar(0)?;
     for Step { file, action } in &steps {
@@ -103,7 +103,8 @@ pub(super) async fn import(client: &Client, args: ImportArgs) -> Result<String> 
                 let route = route(&["items", database, container]);
                 // A rehearsal has none of the stored items, whose unique keys may be in the way.
                 let check_first = has_unique_keys(&declarations, container);
-                load_items(client, &route, &ItemFile::read(file)?, check_first, &progress).await?;
+                let items = files.next().context("the rehearsal read every file of items")?;
+                load_items(client, &route, &items, check_first, &progress).await?;
             }
         }
     }
@@ -133,24 +134,34 @@ async fn load_items(
 }
 
 /// Takes every step on a copy of the emulator with no items, so that a bad file imports nothing.
-async fn rehearse(client: &Client, declarations: &[Declaration], steps: &[Step]) -> Result<()> {
+/// Returns the files of items that it read, since a pipe cannot be read twice.
+async fn rehearse(
+    client: &Client,
+    declarations: &[Declaration],
+    steps: &[Step],
+) -> Result<Vec<ItemFile>> {
     let Stats { billing, .. } = client.control(Method::GET, "stats", None).await?;
     let copy = Account::new(AccountConfig { billing, ..Config::default().account });
     declarations.iter().try_for_each(|declaration| copy.declare(declaration))?;
     let exists = |database: &str, container: &str| {
         copy.stats().containers.iter().any(|held| held.database == database && held.id == container)
     };
+    let mut files = Vec::new();
     for step in steps {
-        if let Action::LoadItems { database, container } = &step.action
-            && !exists(database, container)
-        {
+        let Action::LoadItems { database, container } = &step.action else {
+            step.apply(&copy, true)?;
+            continue;
+        };
+        if !exists(database, container) {
             bail!(
                 "there is no container {database}/{container}; create it, or import a seed folder"
             );
         }
-        step.apply(&copy, true)?;
+        let file = ItemFile::read(&step.file)?;
+        file.load_into(&copy, &ContainerPath::by_id(database, container), true)?;
+        files.push(file);
     }
-    Ok(())
+    Ok(files)
 }
 
 async fn upload(
