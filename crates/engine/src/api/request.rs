@@ -42,6 +42,8 @@ pub struct Context {
     pub session_token: Option<String>,
     /// The rid that the client believes the container has, as sent.
     pub intended_container: Option<String>,
+    /// The client encrypts its items with the keys of `intended_container`.
+    pub client_encrypted: bool,
     /// The request went straight to a replica, not through the gateway.
     pub direct: bool,
 }

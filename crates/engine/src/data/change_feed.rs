@@ -27,11 +27,13 @@ pub(super) fn execute(call: &mut Call<'_>, request: &ChangeFeedRequest) -> Resul
     call.pace.allow_items(transactions.try_into().unwrap_or(usize::MAX))?;
     call.admit_view(&view)?;
     let mut page = Page::empty(RidKind::Child(ChildKind::Item), Some(call.container.rid()));
+    let latest = || latest_versions(&view, partition, start.unwrap_or(0), request.modified_since);
     let cut_at = match request.mode {
         ChangeFeedMode::LatestVersion => {
-            let changes =
-                latest_versions(&view, partition, start.unwrap_or(0), request.modified_since);
-            fill(&mut page, changes, &request.paging)
+            fill(&mut page, latest().map(|item| (item.lsn, with_lsn(item))), &request.paging)
+        }
+        ChangeFeedMode::LatestVersionWithMetadata => {
+            fill(&mut page, latest().map(|item| (item.lsn, with_metadata(item))), &request.paging)
         }
         ChangeFeedMode::AllVersionsAndDeletes => {
             fill(&mut page, all_versions(&view, partition, start)?, &request.paging)
@@ -75,18 +77,21 @@ fn fill(
     None
 }
 
-fn latest_versions(
-    view: &View,
-    partition: &Partition,
+fn latest_versions<'a>(
+    view: &'a View,
+    partition: &'a Partition,
     after_lsn: u64,
     modified_since: Option<i64>,
-) -> impl Iterator<Item = (u64, String)> {
+) -> impl Iterator<Item = &'a Item> {
     let later = partition.by_lsn.range((Bound::Excluded((after_lsn, u64::MAX)), Bound::Unbounded));
     let is_recent =
         move |item: &Item| modified_since.is_none_or(|since| i64::from(item.ts()) >= since);
-    later
-        .filter(move |(_, item)| view.shows(item) && is_recent(item))
-        .map(|(_, item)| (item.lsn, with_lsn(item)))
+    later.map(|(_, item)| &**item).filter(move |item| view.shows(item) && is_recent(item))
+}
+
+fn with_metadata(item: &Item) -> String {
+    let (current, lsn, crts) = (with_lsn(item), item.lsn, item.ts());
+    format!(r#"{{"current":{current},"metadata":{{"lsn":{lsn},"crts":{crts}}}}}"#)
 }
 
 fn with_lsn(item: &Item) -> String {

@@ -68,7 +68,11 @@ pub(crate) fn execute(
 
 pub(crate) fn check_intended_container(container: &Container, context: &Context) -> Result<()> {
     match &context.intended_container {
-        Some(rid) if !container.has_rid(rid) && context.direct => Err(container_replaced()),
+        // After a 410 the client refreshes its routing and nothing else, so a rid that its
+        // encryption layer supplies would be sent again for ever.
+        Some(rid) if !container.has_rid(rid) && context.direct && !context.client_encrypted => {
+            Err(container_replaced())
+        }
         Some(rid) if !container.has_rid(rid) => {
             let text =
                 "Collection rid provided by the user does not match the existing collection.";

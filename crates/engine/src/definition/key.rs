@@ -83,6 +83,10 @@ impl KeyDefinition {
     pub(crate) fn range(&self, given: Option<&PartitionKey>) -> Result<Option<EpkRange>> {
         match given.filter(|key| !key.parts().is_empty()) {
             Some(key) if key.parts().len() > self.schema.paths.len() => Err(Error::key_shape()),
+            // .NET sends `PartitionKey.None` as `[]` to a container that was made without a key.
+            None if given.is_some() && self.is_system_key => {
+                Ok(Some(self.schema.range(&self.whole(None)?)))
+            }
             key => Ok(key.map(|key| self.schema.range(key))),
         }
     }

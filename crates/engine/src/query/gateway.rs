@@ -11,7 +11,9 @@ use crate::{Error, Page, Paging, QueryRequest, Result, Scope};
 
 /// A Direct query, or one with a scope, goes straight to its partition.
 pub(super) fn is_in_charge(call: &Call<'_>, request: &QueryRequest) -> bool {
-    !call.context.direct && matches!(request.scope, Scope { key: None, range_id: None, epk: None })
+    let Scope { key, range_id, epk } = &request.scope;
+    let names_keys = call.container.key.range(key.as_ref()) != Ok(None);
+    !call.context.direct && !names_keys && range_id.is_none() && epk.is_none()
 }
 
 pub(super) fn check(call: &Call<'_>, query: &Query, request: &QueryRequest) -> Result<()> {

@@ -111,7 +111,8 @@ impl<'a> PreparedQuery<'a> {
 
     fn diagnostics(&self, page: &cosmolite_sql::Page) -> QueryDiagnostics {
         let Self { request, query, composite, started, compiling } = self;
-        let index_use = || IndexUse::of(query, *composite, request.scope.key.is_some());
+        let by_key = request.scope.key.as_ref().is_some_and(|key| !key.parts().is_empty());
+        let index_use = || IndexUse::of(query, *composite, by_key);
         let uses_index = query.access().lookups > 0 || !query.order().is_empty();
         let running = || started.elapsed() - *compiling;
         QueryDiagnostics {

@@ -99,3 +99,13 @@ fn history_is_kept_only_when_asked_for() {
         assert_eq!(status, if continuous_backup { 304 } else { 400 });
     }
 }
+
+#[test]
+fn the_latest_version_can_come_beside_its_metadata() {
+    let f = Fixture::new(json!({}));
+    let lsn = f.create(json!({ "id": "a" })).lsn();
+    let rows =
+        f.changes(ChangeFeedMode::LatestVersionWithMetadata, Scope::default(), None, 10).rows();
+    assert_eq!(rows[0]["current"]["id"], "a");
+    assert_eq!(rows[0]["metadata"], json!({ "lsn": lsn, "crts": START }));
+}

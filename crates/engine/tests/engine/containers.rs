@@ -117,3 +117,15 @@ fn a_reset_returns_to_the_start() {
     assert_eq!((f.account.clock().now, f.account.settings().throttle), (START, false));
     assert_eq!(f.create_database("d", OfferHeaders::default()).status(), 201);
 }
+
+#[test]
+fn the_empty_key_names_the_keyless_items_of_a_legacy_container_and_nothing_elsewhere() {
+    let legacy = json!({ "partitionKey": { "paths": ["/pk"], "systemKey": true } });
+    for (settings, expected) in [(legacy, vec!["keyless"]), (json!({}), vec!["keyless", "keyed"])] {
+        let f = Fixture::new(settings);
+        f.item(&json!({}), ItemAction::Create { body: body(json!({ "id": "keyless" })) }).ok();
+        f.create(json!({ "id": "keyed" })).ok();
+        let empty = cosmolite_model::PartitionKey::parse("[]").unwrap();
+        assert_eq!(f.ids_in(&Scope::of_key(empty), 10), expected);
+    }
+}

@@ -56,6 +56,7 @@ request_headers! {
     session_token: "x-ms-session-token",
     intended_container: "x-ms-cosmos-intended-collection-rid",
 
+    client_encrypted: "x-ms-cosmos-is-client-encrypted",
     if_match: "if-match",
     if_none_match: "if-none-match",
     if_modified_since: "if-modified-since",
@@ -73,6 +74,7 @@ request_headers! {
     page_size: "x-ms-max-item-count",
     continuation: "x-ms-continuation",
     change_feed: "a-im",
+    change_feed_format: "x-ms-cosmos-changefeed-wire-format-version",
 
     is_batch: "x-ms-cosmos-is-batch-request",
     batch_atomic: "x-ms-cosmos-batch-atomic",

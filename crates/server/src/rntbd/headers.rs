@@ -11,6 +11,7 @@ use super::{Head, Token};
 
 pub(super) const SESSION_TOKEN: u16 = 0x05;
 const COLLECTION_RID: u16 = 0x35;
+const IS_CLIENT_ENCRYPTED: u16 = 0x87;
 const INTENDED_COLLECTION_RID: u16 = 0x9D;
 
 /// How a token's value is written in its header.
@@ -39,8 +40,10 @@ pub(super) fn translate(head: &Head, operation: Operation) -> Result<Vec<Header<
             .ok_or_else(|| Error::invalid_input(format!("the value of the token for '{name}'")))?;
         headers.push((name, value));
     }
-    // Either tells of a container that was deleted and created again.
-    let believed = head.token(INTENDED_COLLECTION_RID).or(head.token(COLLECTION_RID));
+    // A replica heeds the intended rid only for encrypted data. Otherwise it checks the rid by
+    // which the client routed, which is the one that the client can refresh.
+    let is_encrypted = head.integer(IS_CLIENT_ENCRYPTED) == Some(1);
+    let believed = head.token(if is_encrypted { INTENDED_COLLECTION_RID } else { COLLECTION_RID });
     headers.extend(believed.map(|rid| ("x-ms-cosmos-intended-collection-rid", rid.value().into())));
     Ok(headers)
 }
@@ -81,7 +84,9 @@ fn header(id: u16, operation: Operation) -> Option<(&'static str, Form)> {
         0x73 => ("x-ms-cosmos-batch-atomic", FLAG),
         0x74 => ("x-ms-cosmos-batch-continue-on-error", FLAG),
         0x82 => ("prefer", Named(&["return=representation", "return=minimal"])),
+        IS_CLIENT_ENCRYPTED => ("x-ms-cosmos-is-client-encrypted", FLAG),
         0xA9 => ("x-ms-cosmos-populateindexmetrics", FLAG),
+        0xB2 => ("x-ms-cosmos-changefeed-wire-format-version", Text),
         0xC2 => ("x-ms-cosmos-populateindexmetrics-v2", FLAG),
         0xC8 => ("x-ms-cosmos-query-optimisticdirectexecute", FLAG),
         _ => return None,

@@ -64,8 +64,11 @@ fn item(call: &Call<'_>, action: ItemAction) -> Result<DataCall> {
 }
 
 fn feed(call: &Call<'_>) -> Result<DataCall> {
-    let (headers, scope, paging) = (call.headers, read_scope(call.headers)?, call.paging()?);
+    let (headers, scope, paging) = (call.headers, scope(call.headers)?, call.paging()?);
     let mode = |name: &str| match &*name.to_ascii_lowercase() {
+        "incremental feed" if headers.change_feed_format.is_some() => {
+            Some(ChangeFeedMode::LatestVersionWithMetadata)
+        }
         "incremental feed" => Some(ChangeFeedMode::LatestVersion),
         "full-fidelity feed" => Some(ChangeFeedMode::AllVersionsAndDeletes),
         _ => None,
@@ -89,7 +92,7 @@ fn query(call: &Call<'_>) -> Result<QueryRequest> {
     let index_metrics_v2 = is_true(headers.index_metrics_v2).then_some(IndexMetricsFormat::V2);
     Ok(QueryRequest {
         body: call.query_body()?,
-        scope: read_scope(headers)?,
+        scope: scope(headers)?,
         paging: call.paging()?,
         cross_partition: is_true(headers.cross_partition),
         parallelize: is_true(headers.parallelize),
@@ -117,13 +120,6 @@ fn key(headers: &RequestHeaders<'_>) -> Result<Option<PartitionKey>> {
 
 fn scope(headers: &RequestHeaders<'_>) -> Result<Scope> {
     Ok(Scope { key: key(headers)?, range_id: owned(headers.range_id), epk: epk_range(headers)? })
-}
-
-/// To a query or a feed, the empty key `[]` means no key at all.
-fn read_scope(headers: &RequestHeaders<'_>) -> Result<Scope> {
-    let mut scope = scope(headers)?;
-    scope.key.take_if(|key| key.parts().is_empty());
-    Ok(scope)
 }
 
 fn epk_range(headers: &RequestHeaders<'_>) -> Result<Option<EpkRange>> {

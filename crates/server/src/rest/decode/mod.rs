@@ -76,6 +76,7 @@ impl Call<'_> {
             consistency: parse_optional("x-ms-consistency-level", level, Consistency::parse)?,
             session_token: owned(headers.session_token),
             intended_container: owned(headers.intended_container),
+            client_encrypted: is_true(headers.client_encrypted),
             direct: self.direct,
         })
     }

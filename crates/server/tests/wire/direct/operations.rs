@@ -173,3 +173,19 @@ async fn a_barrier_is_passed_at_once() {
     barrier.head.code = 0x0011_0002;
     assert_eq!(client.expect(&barrier, 204).await.integer(got::LSN), 2);
 }
+
+#[tokio::test]
+async fn a_stale_intended_rid_is_final_for_encrypted_data_and_otherwise_ignored() {
+    let (_server, mut client) = connected().await;
+    let query = client.request("query", Method::POST, "docs").with(0x9D, "AQAAAIEAAAA=");
+    let encrypted = |flag| query.clone().with_token(Token::new(0x87, Kind::Byte, &[flag]).unwrap());
+    client.expect(&encrypted(0), 200).await;
+    assert_eq!(client.expect(&encrypted(1), 400).await.integer(got::SUBSTATUS), 1024);
+}
+
+#[tokio::test]
+async fn the_newer_wire_format_wraps_the_latest_versions() {
+    let (_server, mut client) = connected().await;
+    let feed = client.request("change-feed", Method::GET, "docs").with(0xB2, "2021-09-15");
+    assert_eq!(client.expect(&feed, 200).await.json()["Documents"][0]["current"]["id"], "1");
+}
