@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use cosmolite_model::{ChildKind, Epk, EpkRange, PartitionKey, Rid, RidKind};
 
-use crate::catalog::{Catalog, Feed};
-use crate::store::{Container, Item};
+use crate::catalog::{Catalog, Container, Feed};
+use crate::store::Item;
 use crate::{
     Error, Grant, MetadataAction, Name, PermissionMode, Principal, Resource, Result, Status,
 };

@@ -4,19 +4,19 @@ use std::time::Duration;
 use cosmolite_model::{Rid, Text};
 use parking_lot::{Mutex, RwLock};
 
-use crate::catalog::Catalog;
-use crate::clock::Clock;
-use crate::ids::Ids;
+use crate::admin::report;
+use crate::admin::snapshots::Snapshots;
+use crate::background::purge;
+use crate::catalog::{Catalog, Container};
 use crate::metering::cost;
-use crate::pace::Pace;
-use crate::recorder::Recorder;
-use crate::snapshots::Snapshots;
-use crate::store::Container;
-use crate::ttl::purge;
+use crate::ops::{items, metadata};
+use crate::support::clock::Clock;
+use crate::support::ids::Ids;
+use crate::support::pace::Pace;
+use crate::support::recorder::Recorder;
 use crate::{
     AccountState, ClockReading, Config, Consistency, ContainerPath, Context, Error, Name,
     Operation, Outcome, Receipt, Record, Reply, Request, Result, Settings, Stats, Ticket, access,
-    data, metadata, report,
 };
 
 /// One database account. All its methods are safe to call from many threads at once.
@@ -190,7 +190,7 @@ impl Account {
         match &request.operation {
             Operation::Metadata(call) => metadata::execute(self, call, context, pace, receipt),
             Operation::Data { container, call } => {
-                data::execute(self, container, call, context, pace, receipt)
+                items::execute(self, container, call, context, pace, receipt)
             }
             Operation::KeyRanges { container, if_none_match } => {
                 let container = self.routable(container, context)?;
@@ -207,7 +207,7 @@ impl Account {
         let container =
             catalog.container(path).map_err(|error| metadata::hide_absence(error, context))?;
         access::check_routing(&context.principal, &catalog, container.rid())?;
-        data::check_intended_container(container, context)?;
+        items::check_intended_container(container, context)?;
         Ok(Arc::clone(container))
     }
 

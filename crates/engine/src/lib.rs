@@ -23,31 +23,16 @@
 
 mod access;
 mod account;
+mod admin;
 mod api;
+mod background;
 mod catalog;
-mod clock;
-mod data;
-mod definition;
-mod ids;
-mod index;
-mod metadata;
 mod metering;
-mod pace;
-mod paging;
-mod query;
-mod recorder;
-mod recovery;
-mod report;
-mod scripting;
-mod snapshots;
+mod ops;
+mod schema;
 mod store;
-mod transfer;
-mod ttl;
+mod support;
 
 pub use account::Account;
+pub use admin::recovery::OpenError;
 pub use api::*;
-pub use recovery::OpenError;
-pub use scripting::{
-    Invocation, ScriptEngine, ScriptHost, ScriptOperation, ScriptReply, ScriptRole, ScriptTimer,
-    Udf,
-};

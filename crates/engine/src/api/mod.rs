@@ -9,6 +9,8 @@ mod metadata;
 mod principal;
 mod reply;
 mod request;
+mod script;
+mod script_timer;
 mod stats;
 mod transfer;
 
@@ -33,5 +35,9 @@ pub use reply::{
     ResourceReply, Usage,
 };
 pub use request::{Conditions, ContainerPath, Context, Name, Operation, PageSize, Paging, Request};
+pub use script::{
+    Invocation, ScriptEngine, ScriptHost, ScriptOperation, ScriptReply, ScriptRole, Udf,
+};
+pub use script_timer::ScriptTimer;
 pub use stats::{BillEstimate, ClockReading, ContainerStats, Stats, Throughput};
 pub use transfer::{Declaration, ExportPage, ImportError, Place};

@@ -1,17 +1,21 @@
 //! Everything in the account but its items: a tree of resources, found by name or by rid.
 
+mod container;
+mod key_locks;
 mod resource;
 
+pub(crate) use container::Container;
+pub(crate) use key_locks::{KeyGuard, KeyLocks};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cosmolite_model::{Rid, RidKind, Text};
 use foldhash::HashMap;
 
-use crate::clock::Moment;
 use crate::metering::{Meter, Offer, OfferScope};
-use crate::recorder::Recorder;
-use crate::store::{Container, Store};
+use crate::store::Store;
+use crate::support::clock::Moment;
+use crate::support::recorder::Recorder;
 use crate::{ContainerPath, Error, Name, Owner, Record, Resource, Result};
 
 /// The children of one kind under one parent, or under the account.

@@ -3,9 +3,8 @@
 
 use cosmolite_sql::{Page, Query};
 
-use super::terms;
-use crate::definition::IndexingPolicy;
-use crate::store::Item;
+use crate::schema::IndexingPolicy;
+use crate::store::{Item, terms};
 use crate::{Charge, Consistency};
 
 /// By size in KB, up to 1, 2, 4 and so on: charges rise in steps at powers of two.

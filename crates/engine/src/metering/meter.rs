@@ -5,7 +5,7 @@ use parking_lot::Mutex;
 
 use super::budget::{Budget, Funds};
 use super::ledger::Ledger;
-use crate::clock::Moment;
+use crate::support::clock::Moment;
 use crate::{BillEstimate, Charge, Prices, Throughput};
 
 const SERVERLESS_PARTITION_RU: u32 = 5000;

@@ -1,18 +1,18 @@
 //! Request units: what an operation costs, the budgets that it draws on, and the bill.
 
+mod backlog;
 mod budget;
 pub(crate) mod cost;
 mod ledger;
 mod meter;
 mod offer;
-pub(crate) mod terms;
 
+pub(crate) use backlog::Backlog;
 pub(crate) use budget::Funds;
 pub(crate) use meter::Meter;
 pub(crate) use offer::{Offer, OfferScope};
 
 use crate::Charge;
-use crate::ttl::Backlog;
 
 /// A container's running totals.
 #[derive(Clone, Copy, Debug, Default)]

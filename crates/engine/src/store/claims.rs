@@ -8,7 +8,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::Item;
-use crate::definition::{UniqueKeys, UniqueValue};
+use crate::schema::{UniqueKeys, UniqueValue};
 
 /// Which item holds each id and each unique key value within its logical partition.
 #[derive(Default)]

@@ -3,10 +3,10 @@ use std::sync::Arc;
 
 use cosmolite_model::{Epk, EpkRange};
 
+use super::index::Indexes;
 use super::{Item, Partition, SnapshotMap};
 use crate::Usage;
-use crate::definition::Definition;
-use crate::index::Indexes;
+use crate::schema::Definition;
 
 /// All of a container that a query or a feed reads. A clone is a consistent snapshot, and takes
 /// time in the number of physical partitions and indexes only.

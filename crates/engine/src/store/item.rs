@@ -1,9 +1,9 @@
 use cosmolite_model::json::JsonView;
 use cosmolite_model::{Body, ChildKind, Document, Epk, Etag, KeySchema, Rid, Text};
 
+use super::terms;
 use crate::ItemState;
-use crate::metering::terms;
-use crate::ttl::Lifetime;
+use crate::schema::Lifetime;
 
 /// One version of an item. What the engine needs often stands beside the text.
 #[derive(Clone, Debug)]

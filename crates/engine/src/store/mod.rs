@@ -6,36 +6,35 @@
 //! a snapshot of the [`Contents`] and holds nothing.
 
 mod claims;
-mod container;
 mod contents;
+mod expiry;
 mod history;
+pub(crate) mod index;
 mod item;
-mod key_locks;
 mod partition;
 mod prefetch;
 mod restore;
 mod snapshot_map;
+pub(crate) mod terms;
 mod view;
 
+pub(crate) use expiry::ExpiryOrder;
 use std::sync::Arc;
 
 use cosmolite_model::{Epk, Etag, Rid};
 
 use claims::Claims;
-pub(crate) use container::Container;
 pub(crate) use contents::Contents;
 pub(crate) use history::{History, Version};
 pub(crate) use item::{Draft, Item};
-pub(crate) use key_locks::{KeyGuard, KeyLocks};
 pub(crate) use partition::{KeyRange, Partition};
 pub(crate) use prefetch::fetched_ahead;
 pub(crate) use snapshot_map::SnapshotMap;
 pub(crate) use view::View;
 
-use crate::definition::Definition;
-use crate::index::Indexes;
-use crate::recorder::Recorder;
-use crate::ttl::ExpiryOrder;
+use self::index::Indexes;
+use crate::schema::Definition;
+use crate::support::recorder::Recorder;
 use crate::{Event, Record, VersionState};
 
 /// One step of a transaction.
@@ -58,7 +57,7 @@ pub(crate) struct Store {
 }
 
 impl Store {
-    fn new(container: Rid, contents: Contents) -> Self {
+    pub(crate) fn new(container: Rid, contents: Contents) -> Self {
         Self {
             container,
             contents: Arc::new(contents),
@@ -125,7 +124,7 @@ impl Store {
     }
 
     /// Takes effect at once, and touches no item.
-    fn redefine(&mut self, definition: Arc<Definition>) {
+    pub(crate) fn redefine(&mut self, definition: Arc<Definition>) {
         let contents = Arc::make_mut(&mut self.contents);
         let old = std::mem::replace(&mut contents.definition, Arc::clone(&definition));
         for partition in &mut contents.partitions {
@@ -143,7 +142,7 @@ impl Store {
     }
 
     /// Puts two new ranges in the place of the partition at `index`.
-    fn split(&mut self, index: usize, etag: Etag) {
+    pub(crate) fn split(&mut self, index: usize, etag: Etag) {
         let contents = Arc::make_mut(&mut self.contents);
         let Definition { key, ttl, .. } = &*contents.definition;
         let halves = contents.partitions[index].split(
@@ -156,7 +155,7 @@ impl Store {
     }
 
     /// Drops up to `limit` versions that were made before `second`, and returns them.
-    fn forget_history(&mut self, second: u32, limit: usize) -> Vec<VersionState> {
+    pub(crate) fn forget_history(&mut self, second: u32, limit: usize) -> Vec<VersionState> {
         let is_stale = |partition: &Partition| partition.history.has_any_before(second);
         let Some(index) = self.contents.partitions.iter().position(is_stale) else {
             return Vec::new();
@@ -167,7 +166,7 @@ impl Store {
 
     /// Empties the store but keeps its ranges and LSNs. Returns the rest, for the caller to drop
     /// where no lock is held.
-    fn retire(&mut self) -> Self {
+    pub(crate) fn retire(&mut self) -> Self {
         let emptied = |old: &Partition| Partition::empty(Arc::clone(&old.range), old.lsn);
         let partitions = self.contents.partitions.iter().map(emptied).collect();
         let empty = Self::new(

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use cosmolite_model::{EpkRange, Etag, HashVersion};
 
-use super::{History, Item, SnapshotMap};
-use crate::ttl::{ExpiryOrder, TtlPolicy};
+use super::{ExpiryOrder, History, Item, SnapshotMap};
+use crate::schema::TtlPolicy;
 use crate::{RangePosition, RangeState};
 
 /// The keys that a physical partition serves, as clients see it in `pkranges`.

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::{Change, Contents, Item, Partition, Store, Version};
-use crate::definition::Definition;
-use crate::recorder::Recorder;
+use crate::schema::Definition;
+use crate::support::recorder::Recorder;
 use crate::{ContainerImage, Event};
 
 impl Store {
-    pub(super) fn load(definition: Definition, image: ContainerImage) -> Self {
+    pub(crate) fn load(definition: Definition, image: ContainerImage) -> Self {
         let definition = Arc::new(definition);
         let schema = &definition.key.schema;
         let partitions =
@@ -40,7 +40,7 @@ impl Store {
 
     /// Commits whatever makes the items equal to those saved. They keep their rids, etags and
     /// times, and take new LSNs, so that connected clients see them as writes.
-    pub(super) fn restore(&mut self, saved: &Contents, now: u32, recorder: &Recorder) {
+    pub(crate) fn restore(&mut self, saved: &Contents, now: u32, recorder: &Recorder) {
         self.generation += 1;
         self.retired = false;
         let (current, saved) = (&self.contents.by_number, &saved.by_number);

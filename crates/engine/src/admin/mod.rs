@@ -1,0 +1,6 @@
+//! What is done to an account as a whole, rather than asked of it by a client.
+
+pub(crate) mod recovery;
+pub(crate) mod report;
+pub(crate) mod snapshots;
+mod transfer;

@@ -1,0 +1,169 @@
+use std::sync::Arc;
+
+use cosmolite_model::limits::{OPERATION_MILLIS_MAX, PAGE_BYTES_MAX};
+use cosmolite_model::{ChildKind, RidKind};
+
+use crate::metering::cost;
+use crate::ops::items;
+use crate::ops::query::{PreparedQuery, UdfLibrary};
+use crate::ops::txn::{Call, ItemOutcome, LogicalKey, Transaction, paging};
+use crate::store::View;
+use crate::{
+    Error, Invocation, ItemOperation, Page, PageSize, Paging, QueryRequest, Resource, Result,
+    Scope, ScriptHost, ScriptOperation, ScriptReply, ScriptRole, ScriptTimer, Status,
+};
+
+/// Past any of these three, calls are not accepted. The last second is for saving one's place.
+const ACCEPTING_MILLIS_MAX: u64 = OPERATION_MILLIS_MAX - 1000;
+const OPERATIONS_MAX: usize = 10_000;
+const WRITTEN_BYTES_MAX: usize = 32 * 1024 * 1024;
+
+/// The log travels in a header, and even at three bytes for one this fits the 16 KB of Node.js.
+const LOG_BYTES_MAX: usize = 4096;
+const SCAN_ROWS: usize = 256;
+
+/// The transaction that a request's scripts share, and what they have used of their limits.
+pub(super) struct Session<'c, 'a> {
+    call: &'c mut Call<'a>,
+    transaction: Transaction<'a>,
+    udfs: UdfLibrary,
+    timer: ScriptTimer,
+    operations: usize,
+    written_bytes: usize,
+}
+
+impl<'c, 'a> Session<'c, 'a> {
+    pub(super) fn begin(call: &'c mut Call<'a>, key: LogicalKey) -> Result<Self> {
+        let udfs = UdfLibrary::of(call);
+        let transaction = Transaction::begin(call, key)?;
+        // After the wait for the key, which is not the script's doing.
+        let timer = ScriptTimer::start(call.account);
+        Ok(Self { call, transaction, udfs, timer, operations: 0, written_bytes: 0 })
+    }
+
+    /// Returns the body that the script set, if it set one.
+    pub(super) fn run(&mut self, script: &Resource, role: ScriptRole) -> Result<Option<String>> {
+        let engine = super::engine(self.call.account)?;
+        let invocation = Invocation {
+            source: super::source(script),
+            role,
+            container: Arc::clone(&self.call.container.owner),
+            usage: self.call.container.snapshot().usage(),
+            timer: self.timer.clone(),
+            logs: self.call.script_log.is_some(),
+        };
+        self.call.spend(cost::SCRIPT_RUN);
+        match engine.run(invocation, self)? {
+            Some(body) if body.len() > PAGE_BYTES_MAX => Err(Error::new(
+                Status::RequestEntityTooLarge,
+                format!("The body that the script set is larger than {PAGE_BYTES_MAX} bytes."),
+            )),
+            body => Ok(body),
+        }
+    }
+
+    /// Charges at once, so that a script which fails later still pays.
+    pub(super) fn apply(&mut self, operation: &ItemOperation) -> Result<ItemOutcome> {
+        let applied = self.transaction.apply(operation);
+        self.call.spend(applied.charge);
+        applied.result
+    }
+
+    pub(super) fn commit(self) -> Result<Option<u64>> {
+        self.transaction.commit()
+    }
+
+    fn accepts(&self) -> bool {
+        self.operations < OPERATIONS_MAX
+            && self.written_bytes < WRITTEN_BYTES_MAX
+            && self.timer.elapsed_millis() < ACCEPTING_MILLIS_MAX
+    }
+
+    fn item(&mut self, operation: &ItemOperation) -> Result<ScriptReply> {
+        let ItemOutcome { status, item } = self.apply(operation).map_err(reword)?;
+        if operation.action.body().is_some() {
+            self.written_bytes += item.document.size_bytes();
+        }
+        let has_body = matches!(status, Status::Ok | Status::Created);
+        Ok(ScriptReply {
+            body: has_body.then(|| item.document.as_str().to_owned()),
+            continuation: None,
+            not_modified: status == Status::NotModified,
+        })
+    }
+
+    fn read_feed(&mut self, paging: &Paging) -> Result<Page> {
+        let view = self.view()?;
+        Ok(items::feed_page(self.call, &view, paging::first_number(paging)?, paging))
+    }
+
+    fn query(&mut self, request: QueryRequest) -> Result<Page> {
+        let request =
+            QueryRequest { scope: Scope::of_key(self.transaction.key().clone()), ..request };
+        let definition = self.call.container.definition();
+        let query = PreparedQuery::new(self.call, &definition, &request)?;
+        let udfs = self.udfs.load(self.call.account, query.udf_names(), &self.timer)?;
+        let view = self.view()?;
+        if query.build_indexes(self.call, &view)? {
+            self.transaction.forget_view();
+        }
+        let view = self.view()?;
+        query.run(self.call, &view, &request.paging, &udfs, Some(&self.timer))
+    }
+
+    fn scan(&mut self, first: u64) -> Result<Page> {
+        let paging = Paging { size: PageSize::of(SCAN_ROWS), ..Paging::default() };
+        let mut page = Page::empty(RidKind::Child(ChildKind::Item), None);
+        for item in self.view()?.scan(first) {
+            if !paging::has_room(&page, item.document.size_bytes(), &paging) {
+                break;
+            }
+            page.push_row(&format!("[{},{}]", item.number, item.document.as_str()));
+        }
+        self.call.spend(cost::read(page.rows.len(), self.call.consistency()));
+        Ok(page)
+    }
+
+    fn view(&mut self) -> Result<View> {
+        let view = self.transaction.view();
+        self.call.reach.check_keys(&view.keys)?;
+        Ok(view)
+    }
+}
+
+impl ScriptHost for Session<'_, '_> {
+    fn perform(&mut self, operation: ScriptOperation) -> Option<Result<ScriptReply>> {
+        if !self.accepts() {
+            return None;
+        }
+        self.operations += 1;
+        Some(match operation {
+            ScriptOperation::Item(operation) => self.item(&operation),
+            ScriptOperation::ReadFeed(paging) => self.read_feed(&paging).map(rows),
+            ScriptOperation::Query(request) => self.query(request).map(rows),
+            ScriptOperation::Scan { first } => self.scan(first).map(rows),
+        })
+    }
+
+    fn log(&mut self, text: &str) {
+        if let Some(log) = &mut self.call.script_log {
+            log.push_str(&text[..text.floor_char_boundary(LOG_BYTES_MAX - log.len())]);
+        }
+    }
+}
+
+fn rows(page: Page) -> ScriptReply {
+    let body = Some(format!("[{}]", page.rows));
+    ScriptReply { body, continuation: page.continuation, not_modified: false }
+}
+
+/// A script has no header for an item's key to differ from, so the service words this otherwise.
+fn reword(error: Error) -> Error {
+    if error != Error::key_mismatch() {
+        return error;
+    }
+    Error::bad_request(
+        "Requests originating from scripts cannot reference partition keys other than the one for \
+         which the client request was submitted.",
+    )
+}

@@ -1,0 +1,155 @@
+use std::sync::Arc;
+
+use super::{Transaction, claims_of, validation};
+use crate::metering::cost;
+use crate::ops::txn::patch::Patch;
+use crate::store::{Draft, Item};
+use crate::{
+    Charge, Conditions, Consistency, Error, Event, ItemAction, ItemOperation, Name, Result, Status,
+};
+
+/// What one operation did, and what it costs whether or not it succeeded.
+pub(crate) struct Applied {
+    pub(crate) result: Result<ItemOutcome>,
+    pub(crate) charge: Charge,
+}
+
+pub(crate) struct ItemOutcome {
+    /// 200, 201, 204 or 304.
+    pub(crate) status: Status,
+    /// As read or written, or as it was before it was deleted.
+    pub(crate) item: Arc<Item>,
+}
+
+impl Applied {
+    fn done(status: Status, item: Arc<Item>, charge: Charge) -> Self {
+        Self { result: Ok(ItemOutcome { status, item }), charge }
+    }
+}
+
+/// The outcome of a read that found this.
+pub(crate) fn read(
+    found: Option<Arc<Item>>,
+    conditions: &Conditions,
+    consistency: Consistency,
+) -> Applied {
+    let charge = |bytes: u32| cost::read(bytes as usize, consistency);
+    match found {
+        None => Applied { result: Err(Error::item_not_found()), charge: charge(0) },
+        Some(item) if conditions.client_has(item.etag) => {
+            Applied::done(Status::NotModified, item, charge(0))
+        }
+        Some(item) => {
+            let charge = charge(item.user_bytes);
+            Applied::done(Status::Ok, item, charge)
+        }
+    }
+}
+
+impl Transaction<'_> {
+    /// An operation that fails stages nothing, so the transaction can go on.
+    pub(crate) fn apply(&mut self, operation: &ItemOperation) -> Applied {
+        self.try_apply(operation)
+            .unwrap_or_else(|error| Applied { result: Err(error), charge: cost::FAILED_WRITE })
+    }
+
+    /// Stages the deletion of every live item, and returns the cost.
+    pub(crate) fn delete_all(&mut self) -> Charge {
+        let contents = self.container.snapshot();
+        let key = self.lock.key.clone();
+        let items = contents.by_key.range((key.clone(), 0)..=(key, u64::MAX)).map(|(_, item)| item);
+        let live: Vec<_> = items.filter(|item| !self.is_expired(item)).cloned().collect();
+        live.into_iter().map(|item| self.delete(item).charge).sum()
+    }
+
+    fn try_apply(&mut self, operation: &ItemOperation) -> Result<Applied> {
+        let conditions = &operation.conditions;
+        match &operation.action {
+            ItemAction::Read { name } => {
+                Ok(read(self.look_up(name)?, conditions, self.consistency))
+            }
+            ItemAction::Create { body } => self.write(self.draft(body)?, None),
+            ItemAction::Upsert { body } => self.upsert(self.draft(body)?, conditions),
+            ItemAction::Replace { name, body } => {
+                let draft = self.draft(body)?;
+                self.write(draft, Some(self.existing(name, conditions)?))
+            }
+            ItemAction::Patch { name, body } => {
+                let patch = Patch::parse(body, self.pace)?;
+                let old = self.existing(name, conditions)?;
+                match patch.apply(&old.document, self.now)? {
+                    Some(text) => self.write(self.draft(text.as_bytes())?, Some(old)),
+                    None => Ok(Applied::done(Status::NotModified, old, cost::FAILED_WRITE)),
+                }
+            }
+            ItemAction::Delete { name } => Ok(self.delete(self.existing(name, conditions)?)),
+        }
+    }
+
+    pub(super) fn upsert(&mut self, draft: Draft, conditions: &Conditions) -> Result<Applied> {
+        let old = self.look_up(&Name::Id(draft.id.clone()))?;
+        old.iter().try_for_each(|old| conditions.check_write(old.etag))?;
+        self.write(draft, old)
+    }
+
+    fn draft(&self, text: &[u8]) -> Result<Draft> {
+        validation::draft(text, &self.definition, Some(&self.key)).map(|(draft, _)| draft)
+    }
+
+    fn look_up(&self, name: &Name) -> Result<Option<Arc<Item>>> {
+        let found = self.find(name);
+        self.check_reach(name, found.as_deref())?;
+        self.pace.allow_bytes(found.as_ref().map_or(0, |item| item.document.size_bytes()))?;
+        Ok(found)
+    }
+
+    fn check_reach(&self, name: &Name, item: Option<&Item>) -> Result<()> {
+        self.reach.check_item(self.container.rid(), name, item)
+    }
+
+    fn existing(&self, name: &Name, conditions: &Conditions) -> Result<Arc<Item>> {
+        let item = self.look_up(name)?.ok_or_else(Error::item_not_found)?;
+        conditions.check_write(item.etag)?;
+        Ok(item)
+    }
+
+    /// Creates an item, or replaces `old`, which keeps its number even under a new id.
+    fn write(&mut self, draft: Draft, old: Option<Arc<Item>>) -> Result<Applied> {
+        self.check_reach(&Name::Id(draft.id.clone()), old.as_deref())?;
+        let holders = claims_of(&self.definition, &draft.id, draft.body.view())
+            .filter_map(|claim| self.holder(&claim));
+        let rivals: Vec<_> = holders
+            .filter(|rival| old.as_ref().is_none_or(|old| old.number != rival.number))
+            .collect();
+        if !rivals.iter().all(|rival| self.is_expired(rival)) {
+            return Err(Error::item_conflict());
+        }
+        // An expired item gives way at once, whatever the purge's budget. It may be a rival twice.
+        for rival in rivals {
+            if self.current(&self.container.store.read(), rival.number).is_some() {
+                self.stage(Event::Expired, rival);
+            }
+        }
+
+        let number = old.as_ref().map_or_else(|| self.container.take_number(), |old| old.number);
+        let item = Arc::new(Item::new(
+            draft,
+            self.container.rid(),
+            number,
+            self.account.ids.etag(self.now),
+        ));
+        self.stage(Event::Written, Arc::clone(&item));
+        let indexing = &self.definition.indexing;
+        let (status, charge) = match old {
+            Some(old) => (Status::Ok, cost::replace(&old, &item, indexing)),
+            None => (Status::Created, cost::create_or_delete(&item, indexing)),
+        };
+        Ok(Applied::done(status, item, charge))
+    }
+
+    fn delete(&mut self, item: Arc<Item>) -> Applied {
+        self.stage(Event::Deleted, Arc::clone(&item));
+        let charge = cost::create_or_delete(&item, &self.definition.indexing);
+        Applied::done(Status::NoContent, item, charge)
+    }
+}

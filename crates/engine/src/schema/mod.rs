@@ -1,0 +1,239 @@
+//! A container's settings: checked as the service checks them, completed with its defaults, and
+//! parsed into the forms that requests use.
+
+mod computed;
+mod full_text;
+mod indexing;
+mod key;
+mod path_rules;
+pub(crate) mod policy;
+mod ttl;
+mod unique_keys;
+mod vectors;
+
+use std::collections::BTreeSet;
+pub(crate) use ttl::{Lifetime, TtlPolicy};
+
+use cosmolite_model::{Document, PropertyPath};
+use cosmolite_sql::SearchPolicy;
+use serde_json::{Map, Value, json};
+
+use computed::ComputedProperties;
+pub(crate) use indexing::{CompositeColumn, IndexingPolicy};
+pub(crate) use key::KeyDefinition;
+pub(crate) use path_rules::PathCursor;
+pub(crate) use unique_keys::{UniqueKeys, UniqueValue};
+
+use crate::{Error, Result, Status};
+
+/// The shorter of the service's two tiers of continuous backup.
+const CONTINUOUS_BACKUP_SECS: u32 = 7 * 24 * 3600;
+
+/// Members that are stored and returned as sent. Any that is neither here nor parsed is dropped.
+const ECHOED_MEMBERS: [&str; 9] = [
+    "defaultTtl",
+    "ttlPropertyPath",
+    "analyticalStorageTtl",
+    "uniqueKeyPolicy",
+    "computedProperties",
+    "changeFeedPolicy",
+    "vectorEmbeddingPolicy",
+    "fullTextPolicy",
+    "clientEncryptionPolicy",
+];
+
+#[derive(Debug)]
+pub(crate) struct Definition {
+    pub(crate) key: KeyDefinition,
+    pub(crate) indexing: IndexingPolicy,
+    pub(crate) computed: ComputedProperties,
+    pub(crate) search: SearchPolicy,
+    pub(crate) ttl: TtlPolicy,
+    pub(crate) unique_keys: UniqueKeys,
+    /// How long every version of an item is kept for the change feed, if at all.
+    pub(crate) history_secs: Option<u32>,
+    /// The container's document, without its id and system properties. Parsing it gives `self`.
+    pub(crate) members: Value,
+}
+
+impl Definition {
+    pub(crate) fn parse(
+        body: &Value,
+        api_version: Option<&str>,
+        continuous_backup: bool,
+    ) -> Result<Self> {
+        let (indexing, indexing_json) = IndexingPolicy::parse(&body["indexingPolicy"])?;
+        let (key, key_json) = KeyDefinition::parse(&body["partitionKey"], api_version)?;
+        let ttl = parse_ttl(body)?;
+        if ttl.is_on() && indexing.root().is_none() {
+            return Err(Error::bad_request(
+                "Indexing mode value cannot be 'none' when 'defaultTtl' is specified in the collection",
+            ));
+        }
+        let retention_secs = parse_retention(&body["changeFeedPolicy"]["retentionDuration"])?;
+
+        let mut members = json!({
+            "indexingPolicy": indexing_json,
+            "partitionKey": key_json,
+            "conflictResolutionPolicy": conflict_resolution(&body["conflictResolutionPolicy"])?,
+            "geospatialConfig": {
+                "type": keyword(&body["geospatialConfig"]["type"], "type", &["Geography", "Geometry"])?,
+            },
+        });
+        for name in ECHOED_MEMBERS.into_iter().filter(|name| !body[name].is_null()) {
+            members[name] = body[name].clone();
+        }
+        Ok(Self {
+            key,
+            indexing,
+            computed: ComputedProperties::parse(&body["computedProperties"])?,
+            search: parse_search(&members)?,
+            ttl,
+            unique_keys: UniqueKeys::parse(&body["uniqueKeyPolicy"])?,
+            history_secs: retention_secs.or(continuous_backup.then_some(CONTINUOUS_BACKUP_SECS)),
+            members,
+        })
+    }
+
+    pub(crate) fn member_names() -> impl Iterator<Item = &'static str> {
+        ["partitionKey", "indexingPolicy", "conflictResolutionPolicy", "geospatialConfig"]
+            .into_iter()
+            .chain(ECHOED_MEMBERS)
+    }
+
+    /// Makes this, parsed from `body`, the replacement of `old`. A change to what is fixed at
+    /// creation is refused, and two settings outlast a body that leaves them out.
+    pub(crate) fn succeed(&mut self, old: &Self, body: &Value) -> Result<()> {
+        for name in ["conflictResolutionPolicy", "analyticalStorageTtl"] {
+            if body[name].is_null() && !old.members[name].is_null() {
+                self.members[name] = old.members[name].clone();
+            }
+        }
+        let differs = |name: &str| self.members[name] != old.members[name];
+        if differs("partitionKey") {
+            return Err(Error::bad_request("Document collection partition key cannot be changed."));
+        }
+        vectors::check_replacement(&old.members, &self.members)?;
+        if self.unique_keys != old.unique_keys {
+            let text = "The unique index cannot be modified. To change the unique index, remove the \
+                        collection and re-create a new one.";
+            return Err(Error::new(Status::Forbidden, text));
+        }
+        match ["clientEncryptionPolicy", "conflictResolutionPolicy"]
+            .into_iter()
+            .find(|name| differs(name))
+        {
+            Some(name) => {
+                Err(Error::bad_request(format!("The {name} of a collection cannot be changed.")))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn parse_search(members: &Value) -> Result<SearchPolicy> {
+    let (default_language, languages) = full_text::parse(members)?;
+    let planar = members["geospatialConfig"]["type"] == "Geometry";
+    Ok(SearchPolicy { metrics: vectors::parse(members)?, languages, default_language, planar })
+}
+
+fn parse_ttl(body: &Value) -> Result<TtlPolicy> {
+    let lifetime = |value: &Value| {
+        let holder = Document::parse(json!({ "ttl": value }).to_string().as_bytes())?;
+        Lifetime::parse(holder.view().get("ttl").filter(|_| !value.is_null()))
+    };
+    let default = lifetime(&body["defaultTtl"])?;
+    // Zero is how the analytical store is switched off.
+    if body["analyticalStorageTtl"] != 0 {
+        lifetime(&body["analyticalStorageTtl"])?;
+    }
+    let base_path = match &body["ttlPropertyPath"] {
+        Value::Null => None,
+        _ if default == Lifetime::Unset => {
+            return Err(Error::invalid_input("ttlPropertyPath needs defaultTtl"));
+        }
+        path => Some(property_path(path)?),
+    };
+    Ok(TtlPolicy { default, base_path })
+}
+
+fn parse_retention(minutes: &Value) -> Result<Option<u32>> {
+    if minutes.is_null() {
+        return Ok(None);
+    }
+    let secs = minutes.as_u64().and_then(|minutes| u32::try_from(minutes).ok()?.checked_mul(60));
+    let secs =
+        secs.ok_or_else(|| Error::invalid_input("retentionDuration must be a number of minutes"))?;
+    Ok((secs > 0).then_some(secs))
+}
+
+fn conflict_resolution(policy: &Value) -> Result<Value> {
+    let mode = keyword(&policy["mode"], "mode", &["LastWriterWins", "Custom"])?;
+    let text = |name: &str| policy[name].as_str().filter(|text| !text.is_empty());
+    let default_path = if mode == "Custom" { "" } else { "/_ts" };
+    Ok(json!({
+        "mode": mode,
+        "conflictResolutionPath": text("conflictResolutionPath").unwrap_or(default_path),
+        "conflictResolutionProcedure": text("conflictResolutionProcedure").unwrap_or(""),
+    }))
+}
+
+/// One of `allowed`, whatever its case. The first is the default.
+pub(crate) fn keyword(
+    value: &Value,
+    member: &str,
+    allowed: &[&'static str],
+) -> Result<&'static str> {
+    let is_meant = |word: &&str| {
+        value.is_null() || value.as_str().is_some_and(|text| text.eq_ignore_ascii_case(word))
+    };
+    let found = allowed.iter().copied().find(is_meant);
+    found.ok_or_else(|| {
+        Error::invalid_input(format!("'{member}' is {value}, and must be one of {allowed:?}"))
+    })
+}
+
+/// An absent list is an empty one.
+fn list<'a>(value: &'a Value, member: &str) -> Result<&'a [Value]> {
+    match value {
+        Value::Null => Ok(&[]),
+        Value::Array(elements) => Ok(elements),
+        _ => Err(Error::invalid_input(format!("'{member}' must be an array"))),
+    }
+}
+
+/// An absent object is an empty one.
+fn object(value: &Value, member: &str) -> Result<Map<String, Value>> {
+    match value {
+        Value::Null => Ok(Map::new()),
+        Value::Object(members) => Ok(members.clone()),
+        _ => Err(Error::invalid_input(format!("'{member}' must be an object"))),
+    }
+}
+
+/// A value as a message quotes it: a string has no quotation marks.
+fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// Each entry of the policy's list must have a `path` of its own.
+fn distinct_paths(entries: &[Value], policy: &str) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    for entry in entries {
+        let path = entry["path"].as_str().ok_or_else(|| Error::missing_property("path"))?;
+        if !seen.insert(path) {
+            return Err(Error::bad_request(format!("The {policy} has a duplicate path: {path}.")));
+        }
+    }
+    Ok(())
+}
+
+/// A path that names one value, and so has no wildcard.
+fn property_path(value: &Value) -> Result<PropertyPath> {
+    let has_wildcard =
+        |text: &str| text.split('/').any(|segment| matches!(segment, "*" | "?" | "[]"));
+    let path = value.as_str().filter(|text| !has_wildcard(text)).and_then(PropertyPath::parse);
+    path.ok_or_else(|| {
+        Error::invalid_input(format!("{value} is not a path such as \"/address/city\""))
+    })
+}

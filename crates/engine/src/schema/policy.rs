@@ -1,0 +1,63 @@
+//! What a container's definition means for a query.
+
+use cosmolite_sql::{ItemPath, OrderKey, Schema, SearchPolicy, Step};
+
+use super::{CompositeColumn, Definition};
+use crate::{Error, Result};
+
+impl Schema for Definition {
+    fn computed_property(&self, name: &str) -> Option<&str> {
+        self.computed.query(name)
+    }
+
+    fn is_indexed(&self, path: &ItemPath, computed: bool) -> bool {
+        let Some(root) = self.indexing.root() else { return false };
+        if matches!(&path.0[..], [Step::Member(name)] if name == "id" || name == "_ts") {
+            return true;
+        }
+        // The root's wildcard does not reach a computed property.
+        let root = if computed { root.without_wildcard() } else { root };
+        let end = path.0.iter().fold(root, |at, step| match step {
+            Step::Member(name) => at.member(name),
+            Step::Index(_) | Step::Each => at.element(),
+        });
+        end.includes_scalar()
+    }
+
+    fn search_policy(&self) -> &SearchPolicy {
+        &self.search
+    }
+}
+
+/// Refuses an `ORDER BY` that the policy has no index for. Gives the composite index, if it takes one.
+pub(crate) fn check_order<'a>(
+    definition: &'a Definition,
+    order: &[OrderKey],
+) -> Result<Option<&'a [CompositeColumn]>> {
+    match order {
+        [] | [OrderKey { path: None, .. }] => Ok(None),
+        [OrderKey { path: Some(path), computed, .. }] if definition.is_indexed(path, *computed) => {
+            Ok(None)
+        }
+        [_] => Err(Error::bad_request(
+            "The index path corresponding to the specified order-by item is excluded.",
+        )),
+        _ => match definition.indexing.composites.iter().find(|index| serves(index, order)) {
+            Some(index) => Ok(Some(index)),
+            None => Err(Error::bad_request(
+                "The order by query does not have a corresponding composite index that it can be \
+                 served from.",
+            )),
+        },
+    }
+}
+
+/// The same paths in the same order, with all directions equal or all reversed.
+fn serves(index: &[CompositeColumn], order: &[OrderKey]) -> bool {
+    let reversed = index[0].descending != order[0].descending;
+    let fits = |(column, key): (&CompositeColumn, &OrderKey)| {
+        (column.descending != key.descending) == reversed
+            && key.path == Some(ItemPath::of_members(column.path.segments()))
+    };
+    index.len() == order.len() && index.iter().zip(order).all(fits)
+}
