@@ -6,10 +6,11 @@ use std::sync::Arc;
 use bytes::Bytes;
 use http::{Request, Response};
 
-use crate::explorer::Explorer;
-use crate::service::Service;
+use crate::codec::rntbd;
+use crate::frontend::explorer::Explorer;
+use crate::router::Service;
 use crate::transport::Scheme;
-use crate::{Config, Control, rntbd};
+use crate::{Config, Control};
 
 /// Answers whole requests as [`serve`](crate::serve) would. It has no certificate, and no purge.
 pub struct InProcess(Arc<Service>);
@@ -33,7 +34,7 @@ impl InProcess {
         opening: &rntbd::Head,
         request: rntbd::Request,
     ) -> Option<Vec<u8>> {
-        let (context, _) = rntbd::greet(opening);
-        rntbd::answer(Arc::clone(&self.0), context, request).await.ok()
+        let (context, _) = crate::frontend::direct::greet(opening);
+        crate::frontend::direct::answer(Arc::clone(&self.0), context, request).await.ok()
     }
 }

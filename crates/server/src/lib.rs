@@ -7,39 +7,27 @@
 //! `transport` turns sockets into whole requests, and `service` runs each through the other steps.
 //! Those take a `Call`, which holds nothing of HTTP's framing, so `rntbd` needs only to build one.
 
-mod activity;
 mod auth;
-mod binary_json;
-mod browser;
+mod codec;
 mod config;
-mod control;
-mod executor;
-mod explorer;
-mod faults;
-pub mod hybridrow;
+mod frontend;
 mod in_process;
-mod lanes;
-mod percent;
-mod probes;
-mod purge;
-mod request_log;
-mod rest;
-pub mod rntbd;
-mod service;
-mod summary;
+mod protocol;
+mod router;
+mod runtime;
 mod transport;
-mod work;
 
+pub use crate::codec::{hybridrow, rntbd};
 use std::io;
 use std::sync::Arc;
 
 pub use crate::auth::{AccountKey, Credentials, InvalidKey};
 pub use crate::config::{Config, Endpoint, InvalidEndpoint};
-pub use crate::control::Control;
-use crate::explorer::Explorer;
+pub use crate::frontend::control::Control;
+use crate::frontend::explorer::Explorer;
 pub use crate::in_process::InProcess;
-pub use crate::lanes::BLOCKING_THREADS;
-use crate::service::Service;
+use crate::router::Service;
+pub use crate::runtime::lanes::BLOCKING_THREADS;
 pub use crate::transport::{BindError, Identity, Listeners, crypto_provider, pem_block};
 
 /// Serves the account of `control`, and purges its expired items, until `shutdown` completes and

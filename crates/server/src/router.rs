@@ -13,19 +13,19 @@ use http::uri::Authority;
 use http::{Method, Response};
 use tracing::Level;
 
-use crate::activity::ActivityId;
-use crate::browser::BrowserPolicy;
+use crate::auth::browser::BrowserPolicy;
 use crate::config::BaseUrl;
-use crate::control::{self, Control};
-use crate::executor::Executor;
-use crate::explorer::{self, Explorer};
-use crate::faults::DropConnection;
-use crate::rest::{
-    self, AddressRequest, Call, RequestHeaders, ResourcePath, ResponseBuilder, Route,
-};
+use crate::frontend::control::Control;
+use crate::frontend::explorer::Explorer;
+use crate::frontend::gateway::{AddressRequest, ResponseBuilder};
+use crate::frontend::{control, explorer, probes};
+use crate::protocol::activity::ActivityId;
+use crate::protocol::{Call, RequestHeaders, ResourcePath, Route};
+use crate::runtime::executor::Executor;
+use crate::runtime::faults::DropConnection;
+use crate::runtime::work::contain_panic;
 use crate::transport::{BodyError, Scheme};
-use crate::work::contain_panic;
-use crate::{Config, Endpoint, auth, probes};
+use crate::{Config, Endpoint, auth, protocol};
 
 pub(crate) struct Service {
     executor: Arc<Executor>,
@@ -120,7 +120,7 @@ impl Service {
         if call.method != Method::GET {
             return Err(Error::method_not_allowed());
         }
-        Ok(rest::json_response(&request.answer(
+        Ok(crate::frontend::gateway::json_response(&request.answer(
             &self.executor.account,
             principal,
             call.base_url,
@@ -133,20 +133,23 @@ impl Service {
         let route = call.path.route()?;
         let principal = credentials.authenticate(call, auth::real_time())?;
         if route == Route::Account && call.method == Method::GET {
-            let document = rest::account_document(self.executor.account.config(), call.base_url);
-            return Ok(rest::json_response(&document));
+            let document = crate::frontend::gateway::account_document(
+                self.executor.account.config(),
+                call.base_url,
+            );
+            return Ok(crate::frontend::gateway::json_response(&document));
         }
         // A barrier waits for replicas to catch up, and there is only one.
         if call.direct && call.method == Method::HEAD {
-            return Ok(rest::empty_response(Status::NoContent));
+            return Ok(crate::frontend::gateway::empty_response(Status::NoContent));
         }
-        let request = Box::new(rest::decode(call, route, principal, &credentials.key)?);
+        let request = Box::new(protocol::decode(call, route, principal, &credentials.key)?);
         let Some(reply) = self.executor.execute(request).await else {
             let mut unsent = Response::default();
             unsent.extensions_mut().insert(DropConnection);
             return Ok(unsent);
         };
-        Ok(rest::encode(call, reply))
+        Ok(crate::frontend::gateway::encode(call, reply))
     }
 }
 
@@ -161,9 +164,10 @@ async fn conclude(
     let answer = contain_panic(work).await;
     let mut response =
         answer.unwrap_or_else(|error| ResponseBuilder::new().refuse(&error, activity_id));
-    rest::stamp(&mut response, activity_id);
+    crate::frontend::gateway::stamp(&mut response, activity_id);
     if let Some(started) = started {
-        let (status, charge) = (response.status().as_u16(), rest::charge_of(&response));
+        let (status, charge) =
+            (response.status().as_u16(), crate::frontend::gateway::charge_of(&response));
         let took = started.elapsed();
         tracing::info!("{method} {path} {status} {charge} RU {took:.1?} {activity_id}");
     }

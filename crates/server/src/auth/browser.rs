@@ -12,7 +12,7 @@ use http::uri::Authority;
 use http::{Method, Response};
 
 use crate::Config;
-use crate::rest::{self, RequestHeaders};
+use crate::protocol::RequestHeaders;
 
 const METHODS: HeaderValue = HeaderValue::from_static("GET, HEAD, POST, PUT, PATCH, DELETE");
 
@@ -64,7 +64,7 @@ impl BrowserPolicy {
             let text = format!("To let pages from {origin} call Cosmolite, use --cors-origin.");
             return Some(Err(forbidden(text)));
         }
-        let mut response = rest::empty_response(Status::NoContent);
+        let mut response = crate::frontend::gateway::empty_response(Status::NoContent);
         let allowed = response.headers_mut();
         allowed.insert(header::ACCESS_CONTROL_ALLOW_METHODS, METHODS);
         allowed.insert(header::ACCESS_CONTROL_MAX_AGE, 600.into());

@@ -1,6 +1,7 @@
 //! Checks a request's credential and says whose it is. What that principal may do is for the
 //! engine to decide. All times here are real ones: the emulator's clock has no say.
 
+pub(crate) mod browser;
 mod entra;
 mod key;
 mod resource_token;
@@ -13,8 +14,7 @@ use cosmolite_engine::{Error, Principal, Result, Status};
 
 pub use self::key::{AccountKey, InvalidKey};
 pub(crate) use self::resource_token::ResourceTokenMint;
-use crate::percent;
-use crate::rest::Call;
+use crate::protocol::{Call, percent};
 
 /// The credentials that the account accepts.
 #[derive(Clone, Debug, Default)]

@@ -7,7 +7,7 @@ use http::Method;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{AccountKey, Credentials, out_of_date, unauthorized};
-use crate::rest::{Call, RequestHeaders, ResourcePath, parse_http_date};
+use crate::protocol::{Call, RequestHeaders, ResourcePath, parse_http_date};
 
 /// How long a signature lasts, and how far ahead of ours the client's clock may be.
 const WINDOW_SECS: i64 = 15 * 60;

@@ -8,8 +8,8 @@ use http::request::Parts;
 use http::{Method, Response, StatusCode};
 use serde_json::json;
 
+use super::gateway::{account_document, json_response};
 use crate::config::BaseUrl;
-use crate::rest::{account_document, json_response};
 
 pub(crate) fn answer(
     head: &Parts,

@@ -106,12 +106,12 @@ impl RequestHeaders<'_> {
     }
 
     /// Whether `Content-Type` is `expected`, parameters aside.
-    pub(super) fn has_media_type(&self, expected: &str) -> bool {
+    pub(crate) fn has_media_type(&self, expected: &str) -> bool {
         let media_type = self.content_type.and_then(|value| value.split(';').next());
         media_type.is_some_and(|media_type| media_type.trim().eq_ignore_ascii_case(expected))
     }
 
-    pub(super) fn prefers_minimal(&self) -> bool {
+    pub(crate) fn prefers_minimal(&self) -> bool {
         let is_minimal =
             |preference: &str| preference.trim().eq_ignore_ascii_case("return=minimal");
         self.prefer.is_some_and(|list| list.split(',').any(is_minimal))
@@ -119,12 +119,12 @@ impl RequestHeaders<'_> {
 }
 
 /// SDKs send both `True` and `true`.
-pub(super) fn is_true(header: Option<&str>) -> bool {
+pub(crate) fn is_true(header: Option<&str>) -> bool {
     header.is_some_and(|value| value.eq_ignore_ascii_case("true"))
 }
 
 /// Reads a header that may be absent, and refuses one that `parse` cannot read.
-pub(super) fn parse_optional<T>(
+pub(crate) fn parse_optional<T>(
     name: &str,
     header: Option<&str>,
     parse: impl FnOnce(&str) -> Option<T>,

@@ -1,26 +1,22 @@
 //! The service's REST API, as translation: a [`Call`] becomes one typed operation, and the
 //! engine's reply becomes a status, headers and a body.
 
-mod account;
-mod addresses;
-mod batch;
+pub(crate) mod activity;
+pub(crate) mod batch;
 mod decode;
-mod encode;
-mod headers;
+pub(crate) mod headers;
 mod path;
-mod response;
+pub(crate) mod percent;
+mod replica;
 
+pub(crate) use self::replica::Replica;
 use bytes::Bytes;
 use http::Method;
 
-pub(crate) use self::account::account_document;
-pub(crate) use self::addresses::AddressRequest;
+use self::activity::ActivityId;
 pub(crate) use self::decode::decode;
-pub(crate) use self::encode::encode;
 pub(crate) use self::headers::{RequestHeaders, parse_http_date};
 pub(crate) use self::path::{ResourcePath, Route};
-pub(crate) use self::response::{ResponseBuilder, charge_of, empty_response, json_response, stamp};
-use crate::activity::ActivityId;
 use crate::config::BaseUrl;
 
 /// A request for a resource, whatever transport carried it.

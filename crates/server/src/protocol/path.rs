@@ -6,7 +6,7 @@ use cosmolite_model::{Rid, RidKind};
 use percent_encoding::percent_decode_str;
 use smallvec::SmallVec;
 
-use crate::percent;
+use super::percent;
 
 /// Feeds alternate with the names in them, as in `dbs/d/colls/c/docs/i`.
 pub(crate) struct ResourcePath<'a> {
@@ -95,7 +95,7 @@ impl<'a> ResourcePath<'a> {
         }
     }
 
-    pub(super) fn segments(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn segments(&self) -> impl Iterator<Item = &str> {
         self.segments.iter().map(|segment| &**segment)
     }
 
@@ -139,7 +139,7 @@ impl fmt::Display for ResourcePath<'_> {
 
 /// Azure's gateway rewrites a URL before it checks the signature, so an item with one of these
 /// ids can be created and queried there, but not addressed.
-pub(super) fn check_gateway_can_address(item: &Name) -> Result<()> {
+pub(crate) fn check_gateway_can_address(item: &Name) -> Result<()> {
     let Name::Id(id) = item else { return Ok(()) };
     if id.contains(['\t', '\r', '\n']) {
         return Err(invalid_url());

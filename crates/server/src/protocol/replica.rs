@@ -15,7 +15,7 @@ pub(crate) enum Replica {
 }
 
 impl Replica {
-    pub(super) fn parse(path: &str) -> Option<Self> {
+    pub(crate) fn parse(path: &str) -> Option<Self> {
         let (_, rest) = path.split_once("/partitions/")?;
         let Guid(bits) = Guid::parse(rest.split('/').next()?)?;
         if bits == 0 {

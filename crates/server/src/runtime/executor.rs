@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use cosmolite_engine::{Account, Error, Receipt, Reply, Request, Result, Status};
 
-use crate::faults::{Fault, Faults, Moment};
-use crate::lanes::Lanes;
-use crate::request_log::{Entry, QueryText, RequestLog};
-use crate::summary::Summary;
+use super::faults::{Fault, Faults, Moment};
+use super::lanes::Lanes;
+use super::request_log::{Entry, QueryText, RequestLog};
+use super::summary::Summary;
 
 pub(crate) struct Executor {
     pub(crate) account: Arc<Account>,

@@ -6,7 +6,7 @@ use cosmolite_engine::{Error, Result, Status};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use crate::summary::{OperationKind, Summary};
+use super::summary::{OperationKind, Summary};
 
 const RULES_MAX: usize = 100;
 const DELAY_MS_MAX: u64 = 10 * 60 * 1000;

@@ -11,7 +11,7 @@ use cosmolite_model::limits::OPERATION_MILLIS_MAX;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
-use crate::work::{blocking, overloaded};
+use super::work::{blocking, overloaded};
 
 /// Fewer than the others, since each may fill an interpreter's heap.
 const SCRIPTS_MAX: usize = 16;

@@ -8,7 +8,7 @@ use cosmolite_model::json;
 use parking_lot::Mutex;
 use serde::{Serialize, Serializer};
 
-use crate::summary::Summary;
+use super::summary::Summary;
 
 const ENTRIES_MAX: usize = 1000;
 const QUERY_BYTES_MAX: usize = 4096;

@@ -5,7 +5,7 @@ use cosmolite_engine::Account;
 use tokio::sync::Notify;
 use tokio::time::sleep;
 
-use crate::work::blocking;
+use super::work::blocking;
 
 /// Runs the engine's purge as each second of the emulator's clock ends.
 pub(crate) struct Purger {

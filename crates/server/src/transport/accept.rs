@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::connection::Connection;
 use super::{CONNECTIONS_MAX, Identity, Listeners, SHUTDOWN_TIMEOUT};
-use crate::service::Service;
+use crate::router::Service;
 
 /// Gives open connections the time to close and free their descriptors.
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(20);

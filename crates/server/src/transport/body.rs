@@ -9,7 +9,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
 use super::STALL_TIMEOUT;
-use crate::work::overloaded;
+use crate::runtime::work::overloaded;
 
 /// Most clients read no reply until they have sent the whole request, and closing on them shows
 /// as a reset in place of our 413. So an oversized body is read and dropped, up to this size.

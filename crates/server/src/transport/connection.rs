@@ -16,9 +16,8 @@ use super::stream::ClientStream;
 use super::{
     HEAD_BYTES_MAX, IDLE_TIMEOUT, Identity, STALL_TIMEOUT, STREAMS_MAX, Scheme, body, direct,
 };
-use crate::faults::DropConnection;
-use crate::rntbd;
-use crate::service::Service;
+use crate::router::Service;
+use crate::runtime::faults::DropConnection;
 
 /// The first byte of a TLS handshake record.
 const TLS_HANDSHAKE: u8 = 0x16;
@@ -55,7 +54,7 @@ impl Connection {
         S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
     {
         let stream = self.promptly(ClientStream::open(stream)).await?;
-        if rntbd::is_opening(stream.opening()) {
+        if crate::frontend::direct::is_opening(stream.opening()) {
             return direct::serve(stream, self.service, self.stopping).await;
         }
         let service = Arc::clone(&self.service);

@@ -10,9 +10,9 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use super::STALL_TIMEOUT;
-use crate::faults::DropConnection;
-use crate::rntbd::{self, Decoder, Request};
-use crate::service::Service;
+use crate::codec::rntbd::{Decoder, Request};
+use crate::router::Service;
+use crate::runtime::faults::DropConnection;
 
 /// Further requests are left unread. SDKs open another connection at 30.
 const IN_FLIGHT_MAX: usize = 64;
@@ -25,7 +25,7 @@ pub(super) async fn serve<S: AsyncRead + AsyncWrite + Unpin>(
 ) -> io::Result<()> {
     let mut frames = Frames::new(stream);
     let Some(first) = frames.receive().await? else { return Ok(()) };
-    let (context, greeting) = rntbd::greet(&first.head);
+    let (context, greeting) = crate::frontend::direct::greet(&first.head);
     frames.send(&greeting).await?;
 
     let mut in_flight = JoinSet::<Result<Vec<u8>, DropConnection>>::new();
@@ -42,7 +42,7 @@ pub(super) async fn serve<S: AsyncRead + AsyncWrite + Unpin>(
                     is_reading = false;
                     continue;
                 };
-                in_flight.spawn(rntbd::answer(Arc::clone(&service), context.clone(), request));
+                in_flight.spawn(crate::frontend::direct::answer(Arc::clone(&service), context.clone(), request));
             }
         }
     }

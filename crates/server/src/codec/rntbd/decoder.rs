@@ -6,8 +6,8 @@ use cosmolite_model::limits::REQUEST_BYTES_MAX;
 use super::frame::{FrameError, HEAD_BYTES_MAX, HEAD_BYTES_MIN, Head};
 use crate::transport::DISCARDED_BYTES_MAX;
 
-pub(super) const PAYLOAD_PRESENT: u16 = 0x02;
-pub(super) const TRANSPORT_REQUEST_ID: u16 = 0x4D;
+pub(crate) const PAYLOAD_PRESENT: u16 = 0x02;
+pub(crate) const TRANSPORT_REQUEST_ID: u16 = 0x4D;
 const LENGTH_BYTES: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,8 +4,8 @@ use bytes::{Buf, BufMut, TryGetError};
 use smallvec::SmallVec;
 
 /// The length, the code and the activity id.
-pub(super) const HEAD_BYTES_MIN: usize = 24;
-pub(super) const HEAD_BYTES_MAX: usize = 256 * 1024;
+pub(crate) const HEAD_BYTES_MIN: usize = 24;
+pub(crate) const HEAD_BYTES_MAX: usize = 256 * 1024;
 /// About twice as many as the protocol defines.
 const TOKENS_MAX: usize = 512;
 
@@ -52,7 +52,7 @@ pub enum Kind {
     Double,
 }
 
-pub(super) enum Layout {
+pub(crate) enum Layout {
     /// So many bytes.
     Fixed(usize),
     /// A length of so many bytes, and then the value.
@@ -61,7 +61,7 @@ pub(super) enum Layout {
 
 impl Kind {
     /// In the order of their codes.
-    pub(super) const ALL: [Self; 15] = {
+    pub(crate) const ALL: [Self; 15] = {
         use Kind::*;
         #[rustfmt::skip]
         let all = [
@@ -71,7 +71,7 @@ impl Kind {
         all
     };
 
-    pub(super) fn layout(self) -> Layout {
+    pub(crate) fn layout(self) -> Layout {
         match self {
             Self::Byte => Layout::Fixed(1),
             Self::UShort => Layout::Fixed(2),
@@ -103,15 +103,15 @@ impl Token {
         fits.then(|| Self { id, kind, value: value.into() })
     }
 
-    pub(super) fn byte(id: u16, value: u8) -> Self {
+    pub(crate) fn byte(id: u16, value: u8) -> Self {
         Self { id, kind: Kind::Byte, value: [value][..].into() }
     }
 
-    pub(super) fn ulong(id: u16, value: u32) -> Self {
+    pub(crate) fn ulong(id: u16, value: u32) -> Self {
         Self { id, kind: Kind::ULong, value: value.to_le_bytes()[..].into() }
     }
 
-    pub(super) fn long_long(id: u16, value: i64) -> Self {
+    pub(crate) fn long_long(id: u16, value: i64) -> Self {
         Self { id, kind: Kind::LongLong, value: value.to_le_bytes()[..].into() }
     }
 

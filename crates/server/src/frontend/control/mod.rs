@@ -15,10 +15,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::executor::Executor;
-use crate::purge::Purger;
-use crate::rest::json_response;
-use crate::work::blocking;
+use super::gateway::json_response;
+use crate::runtime::executor::Executor;
+use crate::runtime::scheduler::Purger;
+use crate::runtime::work::blocking;
 
 const ROUTES: [&str; 11] = [
     "health",

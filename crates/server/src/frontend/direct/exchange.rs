@@ -7,12 +7,14 @@ use cosmolite_engine::{Error, Result, Status};
 use cosmolite_model::Guid;
 use http::Response;
 
-use super::operation::{self, Operation};
-use super::{Head, Kind, Replica, Request, Token, headers, reply};
-use crate::activity::ActivityId;
-use crate::faults::DropConnection;
-use crate::rest::{self, Call, RequestHeaders, ResponseBuilder};
-use crate::service::Service;
+use super::operation::Operation;
+use super::{headers, operation, reply};
+use crate::codec::rntbd::{Head, Kind, Request, Token};
+use crate::frontend::gateway::ResponseBuilder;
+use crate::protocol::activity::ActivityId;
+use crate::protocol::{Call, Replica, RequestHeaders};
+use crate::router::Service;
+use crate::runtime::faults::DropConnection;
 use crate::transport::BodyError;
 
 /// In the context frame and its reply.
@@ -62,7 +64,7 @@ pub(crate) async fn answer(
     let replica = head.text(REPLICA_PATH).and_then(Replica::parse).unwrap_or(Replica::Master);
     let refuse = |error: Error| {
         let mut response = ResponseBuilder::new().refuse(&error, activity_id);
-        rest::stamp(&mut response, activity_id);
+        crate::frontend::gateway::stamp(&mut response, activity_id);
         response
     };
     let response =

@@ -7,7 +7,7 @@ use cosmolite_engine::{Error, Result};
 
 use self::Form::{Named, Number, Text};
 use super::operation::Operation;
-use super::{Head, Token};
+use crate::codec::rntbd::{Head, Token};
 
 pub(super) const SESSION_TOKEN: u16 = 0x05;
 const COLLECTION_RID: u16 = 0x35;

@@ -7,17 +7,11 @@
 //!
 //! The public part is the framing, which does no I/O.
 
-mod decoder;
 mod exchange;
-mod frame;
 mod headers;
 mod operation;
-mod replica;
 mod reply;
 #[cfg(test)]
 mod tests;
 
-pub use self::decoder::{Decoder, Request};
 pub(crate) use self::exchange::{answer, greet, is_opening};
-pub use self::frame::{FrameError, Head, Kind, Token};
-pub(crate) use self::replica::Replica;

@@ -6,8 +6,8 @@ use cosmolite_engine::{Error, Result};
 use cosmolite_model::Rid;
 use http::Method;
 
-use super::Head;
-use crate::rest::ResourcePath;
+use crate::codec::rntbd::Head;
+use crate::protocol::ResourcePath;
 
 const RESOURCE_ID: u16 = 0x00;
 

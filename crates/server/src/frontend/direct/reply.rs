@@ -5,9 +5,10 @@ use cosmolite_engine::{Error, Result};
 use http::Response;
 use percent_encoding::percent_decode;
 
-use super::decoder::TRANSPORT_REQUEST_ID;
 use super::headers::SESSION_TOKEN;
-use super::{Head, Kind, Replica, Token};
+use crate::codec::rntbd::decoder::TRANSPORT_REQUEST_ID;
+use crate::codec::rntbd::{Head, Kind, Token};
+use crate::protocol::Replica;
 
 const PAYLOAD_PRESENT: u16 = 0x00;
 const ECHOED_REQUEST_ID: u16 = 0x35;

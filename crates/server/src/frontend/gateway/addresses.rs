@@ -8,9 +8,8 @@ use http::uri::Authority;
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use super::{ResourcePath, Route};
 use crate::config::BaseUrl;
-use crate::rntbd::Replica;
+use crate::protocol::{Replica, ResourcePath, Route};
 use crate::transport::Scheme;
 
 pub(crate) struct AddressRequest {

@@ -11,9 +11,10 @@ use http::header::{CONTENT_LOCATION, ETAG, HeaderName, HeaderValue};
 use http::{Method, Response};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::headers::is_true;
+use super::ResponseBuilder;
 use super::response::REQUEST_CHARGE;
-use super::{Call, ResponseBuilder, batch};
+use crate::protocol::headers::is_true;
+use crate::protocol::{Call, batch};
 
 /// Makes the name at compile time.
 macro_rules! name {

@@ -8,7 +8,7 @@ use http::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue};
 use http::{Response, StatusCode};
 use serde::Serialize;
 
-use crate::activity::ActivityId;
+use crate::protocol::activity::ActivityId;
 
 const ACTIVITY_ID: HeaderName = HeaderName::from_static("x-ms-activity-id");
 pub(super) const REQUEST_CHARGE: HeaderName = HeaderName::from_static("x-ms-request-charge");

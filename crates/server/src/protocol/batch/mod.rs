@@ -12,11 +12,12 @@ use cosmolite_model::PartitionKey;
 use http::header::CONTENT_TYPE;
 use serde::Deserialize;
 
-use super::{Call, ResponseBuilder};
-use crate::hybridrow;
+use super::Call;
+use crate::codec::hybridrow;
+use crate::frontend::gateway::ResponseBuilder;
 
 /// The entries share the memory of the call's body.
-pub(super) fn decode(call: &Call<'_>) -> Result<Vec<BatchEntry>> {
+pub(crate) fn decode(call: &Call<'_>) -> Result<Vec<BatchEntry>> {
     let minimal = call.headers.prefers_minimal();
     if hybridrow::is_stream(&call.body) {
         rows::decode(&call.body, minimal)
@@ -25,7 +26,7 @@ pub(super) fn decode(call: &Call<'_>) -> Result<Vec<BatchEntry>> {
     }
 }
 
-pub(super) fn encode(
+pub(crate) fn encode(
     response: &mut ResponseBuilder,
     call: &Call<'_>,
     results: &[BatchResult],

@@ -3,8 +3,9 @@ use cosmolite_engine::{BatchEntry, BatchResult, Conditions, Error, Result};
 use serde_json::json;
 
 use super::{OperationType, Sent};
-use crate::hybridrow::{self, OPERATION, RESULT, Row, Scalar};
-use crate::rest::decode::json_text;
+use crate::codec::hybridrow;
+use crate::codec::hybridrow::{OPERATION, RESULT, Row, Scalar};
+use crate::protocol::decode::json_text;
 
 const RESOURCE_TYPE_ITEM: i32 = 2;
 

@@ -8,9 +8,9 @@ use cosmolite_model::{Epk, EpkRange, PartitionKey};
 use http::Method;
 
 use super::owned;
-use crate::rest::headers::{is_true, parse_optional};
-use crate::rest::path::check_gateway_can_address;
-use crate::rest::{Call, RequestHeaders, batch, parse_http_date};
+use crate::protocol::headers::{is_true, parse_optional};
+use crate::protocol::path::check_gateway_can_address;
+use crate::protocol::{Call, RequestHeaders, batch, parse_http_date};
 
 pub(super) fn on_item(call: &Call<'_>, name: Name) -> Result<DataCall> {
     if !call.direct {

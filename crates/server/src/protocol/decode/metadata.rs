@@ -7,10 +7,10 @@ use cosmolite_engine::{
 use http::Method;
 
 use super::owned;
-use crate::AccountKey;
-use crate::auth::{self, ResourceTokenMint};
-use crate::rest::headers::is_true;
-use crate::rest::{Call, RequestHeaders};
+use crate::auth::ResourceTokenMint;
+use crate::protocol::headers::is_true;
+use crate::protocol::{Call, RequestHeaders};
+use crate::{AccountKey, auth};
 
 pub(super) fn decode(
     call: &Call<'_>,

@@ -15,7 +15,8 @@ use serde_json::json;
 use super::headers::{is_true, parse_optional};
 use super::{Call, Route};
 use crate::AccountKey;
-use crate::binary_json::{self, BinaryJsonError};
+use crate::codec::binary_json;
+use crate::codec::binary_json::BinaryJsonError;
 
 /// The versions of the REST API, with those that SDKs send today first.
 #[rustfmt::skip]

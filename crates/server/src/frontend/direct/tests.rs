@@ -5,10 +5,12 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::decoder::{PAYLOAD_PRESENT, TRANSPORT_REQUEST_ID};
-use super::frame::Layout;
-use super::operation::{self, Operation};
-use super::*;
+use super::{operation, reply};
+use super::operation::Operation;
+use crate::codec::rntbd::decoder::{PAYLOAD_PRESENT, TRANSPORT_REQUEST_ID};
+use crate::codec::rntbd::frame::Layout;
+use crate::codec::rntbd::*;
+use crate::protocol::Replica;
 
 fn head(code: u32, tokens: Vec<Token>) -> Head {
     Head { code, activity_id: [7; 16], tokens }
