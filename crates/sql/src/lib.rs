@@ -46,10 +46,12 @@
 
 mod access;
 mod bind;
+mod datum;
 mod error;
 mod exec;
 pub mod functions;
 mod host;
+mod like;
 mod limits;
 mod path;
 mod plan;

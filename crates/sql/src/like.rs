@@ -57,7 +57,7 @@ impl LikePattern {
 
     /// On a mismatch the last `%` takes one more character. That can be quadratic, so the steps
     /// that it wastes are reported to `spend`, which may end the match.
-    pub(super) fn matches(
+    pub(crate) fn matches(
         &self,
         text: &str,
         mut spend: impl FnMut(usize) -> Result<()>,

@@ -5,7 +5,7 @@ use std::fmt;
 use cosmolite_model::json::JsonView;
 use cosmolite_model::{Text, Value};
 
-use crate::exec::Datum;
+use crate::datum::Datum;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use cosmolite_model::{Text, Value};
 
-use crate::exec::LikePattern;
 use crate::functions::Function;
+use crate::like::LikePattern;
 use crate::path::{ItemPath, Step};
 use crate::search::{Language, Metric, Vector};
 use crate::syntax::{BinaryOp, Connective, SubqueryKind, UnaryOp};

@@ -2,14 +2,18 @@
 
 use cosmolite_model::{Document, Text};
 
-use crate::access::{self, Access};
+use crate::access::Access;
 use crate::bind::bind;
+use crate::datum::Datum;
 use crate::error::{QueryError, Result};
-use crate::exec::{self, Datum, Evaluator};
+use crate::exec::Evaluator;
 use crate::program::{OrderKey, Program};
 use crate::request::ResumeFilter;
-use crate::syntax::{self, Projection};
-use crate::{Environment, ItemPath, Page, PageRequest, QuerySpec, Schema, Schemaless, Source};
+use crate::syntax::Projection;
+use crate::{
+    Environment, ItemPath, Page, PageRequest, QuerySpec, Schema, Schemaless, Source, access, exec,
+    syntax,
+};
 
 /// A compiled query, with its parameters filled in.
 #[derive(Clone, Debug)]

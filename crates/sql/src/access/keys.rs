@@ -2,7 +2,7 @@
 
 use cosmolite_model::{Object, Value};
 
-use crate::exec::Datum;
+use crate::datum::Datum;
 use crate::syntax::Comparison;
 
 /// A place between keys: just before or just after one.

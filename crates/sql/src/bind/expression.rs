@@ -6,11 +6,12 @@ use cosmolite_model::limits::QUERY_UDFS_MAX;
 use cosmolite_model::{Text, Value};
 
 use super::{Aggregates, Binder, FULL_TEXT_SCORE, Origin, Use, fold};
-use crate::exec::LikePattern;
-use crate::functions::{self, Arity};
+use crate::functions::Arity;
+use crate::like::LikePattern;
 use crate::path::Step;
 use crate::program::{Aggregate, AggregateKind, Expr, INPUT, Pattern};
-use crate::syntax::{self, ExprKind, Name, Projection, Span, SubqueryKind, UnaryOp};
+use crate::syntax::{ExprKind, Name, Projection, Span, SubqueryKind, UnaryOp};
+use crate::{functions, syntax};
 
 const NESTED_AGGREGATE: &str =
     "Cannot perform an aggregate function on an expression containing an aggregate or a subquery.";

@@ -5,7 +5,8 @@ use std::slice;
 use cosmolite_model::Value;
 
 use super::Binder;
-use crate::exec::{self, Size};
+use crate::datum::Size;
+use crate::exec;
 use crate::limits::HELD_BYTES_MAX;
 use crate::program::Expr;
 use crate::syntax::{BinaryOp, Comparison, Connective, Span};

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use cosmolite_model::Value;
 
-use super::datum::{Datum, Held, Size};
 use super::operators::is_container;
+use crate::datum::{Datum, Held, Size};
 use crate::error::Result;
 use crate::program::AggregateKind;
 

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cosmolite_model::Value;
 
+use super::Evaluator;
 use super::aggregate::Accumulator;
-use super::{Datum, Evaluator, Size};
+use crate::datum::{Datum, Size};
 use crate::error::Result;
 use crate::program::{Grouping, INPUT, Select, Slot};
 

@@ -5,12 +5,13 @@
 
 use cosmolite_model::Value;
 
+use super::Position;
 use super::collector::{CollectedRow, Collector};
 use super::cursor::{Cursor, fingerprint};
 use super::loops::Matches;
 use super::output::write_datum;
 use super::page::Run;
-use super::{Datum, Position};
+use crate::datum::Datum;
 use crate::error::Result;
 use crate::program::{Expr, INPUT, Select};
 

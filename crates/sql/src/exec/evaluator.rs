@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use cosmolite_model::{Object, Text, Value};
 use smallvec::SmallVec;
 
-use super::datum::{Datum, Held, Size};
-use super::{LikePattern, operators};
+use super::operators;
+use crate::datum::{Datum, Held, Size};
 use crate::error::{QueryError, Result};
 use crate::functions::{CallContext, Group};
+use crate::like::LikePattern;
 use crate::program::{Builtin, Expr, INPUT, Pattern};
 use crate::syntax::{BinaryOp, Comparison, Connective, UnaryOp};
 use crate::{Environment, Row, Source};

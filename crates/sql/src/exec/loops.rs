@@ -3,8 +3,9 @@
 use cosmolite_model::Value;
 use cosmolite_model::json::Elements;
 
+use super::Evaluator;
 use super::collector::Collector;
-use super::{Datum, Evaluator, Size};
+use crate::datum::{Datum, Size};
 use crate::error::Result;
 use crate::program::{INPUT, Input, Loop, Select};
 use crate::syntax::SubqueryKind;

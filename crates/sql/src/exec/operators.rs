@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use cosmolite_model::{Number, Value};
 
-use super::Size;
+use crate::datum::Size;
 use crate::error::Result;
 use crate::limits::VALUE_BYTES_MAX;
 use crate::syntax::{BinaryOp, Comparison, UnaryOp};

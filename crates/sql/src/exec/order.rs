@@ -5,7 +5,8 @@ use std::collections::BinaryHeap;
 
 use cosmolite_model::{Object, Value};
 
-use super::{Datum, Evaluator};
+use super::Evaluator;
+use crate::datum::Datum;
 use crate::error::Result;
 use crate::program::OrderKey;
 use crate::{Row, Rows};

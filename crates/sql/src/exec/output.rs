@@ -3,7 +3,8 @@
 use cosmolite_model::limits::PAGE_BYTES_MAX;
 use cosmolite_model::{Value, json};
 
-use super::{Datum, Evaluator};
+use super::Evaluator;
+use crate::datum::Datum;
 use crate::error::{QueryError, Result};
 use crate::program::Expr;
 

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use cosmolite_model::{Text, Value};
 
+use super::Evaluator;
 use super::evaluator::BYTES_PER_STEP;
 use super::page::Run;
-use super::{Datum, Evaluator};
+use crate::datum::Datum;
 use crate::error::Result;
 use crate::functions::FunctionError;
 use crate::program::{Distance, Expr, INPUT, Ranking, Score, Select};
