@@ -18,6 +18,7 @@ use crate::{
     AccountState, ClockReading, Config, Consistency, ContainerPath, Context, Error, Name,
     Operation, Outcome, Receipt, Record, Reply, Request, Result, Settings, Stats, Ticket, access,
 };
+use crate::{Thread, Work, Yield};
 
 /// One database account. All its methods are safe to call from many threads at once.
 ///
@@ -62,6 +63,47 @@ impl Account {
     pub fn try_execute(&self, request: &Request) -> Option<Reply> {
         let reply = self.run(request, Pace::Inline);
         (!reply.result.as_ref().is_err_and(Error::would_block)).then_some(reply)
+    }
+
+    /// Runs a request if it can finish on this kind of thread. A yield has had no effect.
+    pub fn attempt(&self, request: &Request, thread: Thread) -> Result<Reply, Yield> {
+        let work = match &request.operation {
+            Operation::Metadata(call) if call.action.writes() => Work::Metadata,
+            Operation::Data { call: crate::DataCall::Execute { .. }, .. } => Work::Script,
+            operation if operation.writes() => Work::Write,
+            _ => Work::Read,
+        };
+        match thread {
+            Thread::Io => self.try_execute(request).ok_or(Yield::Work(work)),
+            Thread::Pool(_) => Ok(self.execute(request)),
+        }
+    }
+
+    /// Reads nothing, and says how far a key range has got. A client in Direct mode asks that to
+    /// wait for its replicas.
+    pub fn barrier(&self, path: &ContainerPath, range_id: u32, context: &Context) -> Reply {
+        let position = self.routable(path, context).and_then(|container| {
+            let contents = container.snapshot();
+            let found = contents.partitions.iter().find(|it| it.range.id == range_id);
+            found.map(|it| it.position()).ok_or_else(Error::range_gone)
+        });
+        let receipt = Receipt { range: position.clone().ok(), ..Receipt::default() };
+        Reply { result: position.map(|_| Outcome::Done), receipt }
+    }
+
+    /// For the changes that a reply depends on, unless they are durable.
+    pub fn ticket_for(&self, _receipt: &Receipt) -> Option<Ticket> {
+        self.ticket()
+    }
+
+    /// An error while changes cannot be saved. A change that cannot fail must be preceded by this.
+    pub fn check_writable(&self) -> Result<()> {
+        self.recorder.check_writable()
+    }
+
+    /// Does the background work that is due on the emulator's clock. It may block.
+    pub fn tick(&self) {
+        self.purge();
     }
 
     pub fn clock(&self) -> ClockReading {

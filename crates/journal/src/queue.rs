@@ -116,8 +116,19 @@ impl Journal for Queue {
     }
 
     fn ticket(&self) -> Option<Ticket> {
-        let count = self.pending.lock().appended;
-        if self.progress.borrow().durable >= count {
+        self.ticket_for(self.appended())
+    }
+
+    fn appended(&self) -> u64 {
+        self.pending.lock().appended
+    }
+
+    fn durable(&self) -> u64 {
+        self.progress.borrow().durable
+    }
+
+    fn ticket_for(&self, count: u64) -> Option<Ticket> {
+        if self.durable() >= count {
             return None;
         }
         let mut progress = self.progress.subscribe();

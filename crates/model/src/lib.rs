@@ -12,6 +12,7 @@ mod number;
 mod partition_key;
 mod path;
 mod rid;
+mod session_token;
 mod short_bytes;
 mod value;
 
@@ -24,5 +25,6 @@ pub use number::Number;
 pub use partition_key::{KeyError, KeyPart, KeySchema, PartitionKey};
 pub use path::PropertyPath;
 pub use rid::{ChildKind, Rid, RidKind};
+pub use session_token::SessionToken;
 pub use short_bytes::ShortBytes;
 pub use value::{Object, Text, Value};

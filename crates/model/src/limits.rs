@@ -38,6 +38,7 @@ pub const COMPOSITE_INDEXES_MAX: usize = 100;
 pub const COMPOSITE_INDEX_PATHS_MAX: usize = 8;
 
 pub const STORED_PROCEDURES_MAX: usize = 100;
+pub const TRIGGERS_MAX: usize = 25;
 pub const UDFS_MAX: usize = 50;
 /// Databases plus containers in the account.
 pub const CATALOG_ENTRIES_MAX: usize = 500;

@@ -18,6 +18,22 @@ pub trait Journal: Send + Sync {
     /// For everything appended so far. `None` if that is durable already.
     fn ticket(&self) -> Option<Ticket>;
 
+    /// How many records have been appended, less the marks of groups. A journal that counts them
+    /// lets a read wait only for the records that it depends on.
+    fn appended(&self) -> u64 {
+        u64::MAX
+    }
+
+    /// How many of those are durable.
+    fn durable(&self) -> u64 {
+        0
+    }
+
+    /// For the first `count` records. `None` if they are durable already.
+    fn ticket_for(&self, _count: u64) -> Option<Ticket> {
+        self.ticket()
+    }
+
     /// An error while records cannot be written. The engine then refuses writes.
     fn check_writable(&self) -> Result<()>;
 }

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use cosmolite_model::limits::{STORED_PROCEDURES_MAX, TRIGGERS_MAX, UDFS_MAX};
 use cosmolite_model::{ChildKind, RidKind};
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +50,15 @@ pub enum ScriptKind {
 
 impl ScriptKind {
     pub const ALL: [Self; 3] = [Self::Udf, Self::StoredProcedure, Self::Trigger];
+
+    /// How many of this kind a container may hold.
+    pub fn count_max(self) -> usize {
+        match self {
+            Self::StoredProcedure => STORED_PROCEDURES_MAX,
+            Self::Trigger => TRIGGERS_MAX,
+            Self::Udf => UDFS_MAX,
+        }
+    }
 
     pub fn rid_kind(self) -> RidKind {
         RidKind::Child(match self {

@@ -7,11 +7,14 @@ mod error;
 mod journal;
 mod metadata;
 mod principal;
+mod refusals;
 mod reply;
 mod request;
+mod scheduling;
 mod script;
 mod script_timer;
 mod stats;
+mod status;
 mod transfer;
 
 pub use charge::Charge;
@@ -20,7 +23,7 @@ pub use data::{
     Batch, BatchEntry, BatchMode, ChangeFeedMode, ChangeFeedRequest, DataCall, IndexMetricsFormat,
     ItemAction, ItemOperation, QueryRequest, Scope, Triggers,
 };
-pub use error::{Error, Result, Status};
+pub use error::{Error, Result};
 pub use journal::{
     AccountState, ClockState, ContainerImage, Event, Image, ItemState, Journal, RangeState, Record,
     Resource, Ticket, VersionState,
@@ -35,9 +38,11 @@ pub use reply::{
     ResourceReply, Usage,
 };
 pub use request::{Conditions, ContainerPath, Context, Name, Operation, PageSize, Paging, Request};
+pub use scheduling::{KeyRelease, Thread, Work, Yield};
 pub use script::{
     Invocation, ScriptEngine, ScriptHost, ScriptOperation, ScriptReply, ScriptRole, Udf,
 };
 pub use script_timer::ScriptTimer;
 pub use stats::{BillEstimate, ClockReading, ContainerStats, Stats, Throughput};
+pub use status::{Status, substatus};
 pub use transfer::{Declaration, ExportPage, ImportError, Place};

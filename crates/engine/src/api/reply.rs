@@ -1,9 +1,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use cosmolite_model::{ChildKind, Document, Etag, Rid, RidKind};
+use cosmolite_model::{ChildKind, Document, Etag, Rid, RidKind, SessionToken};
 
-use super::{Charge, Result, Status};
+use super::{Charge, Result, ScriptKind, Status};
 
 #[derive(Debug)]
 pub struct Reply {
@@ -21,6 +21,18 @@ pub struct Receipt {
     pub usage: Option<Usage>,
     /// What a script logged, if the request asked for it.
     pub script_log: Option<String>,
+    /// For a change to a database or a container, the LSN that the catalog has reached.
+    pub catalog_lsn: Option<u64>,
+    /// For a container, whether it draws on its database's throughput.
+    pub shares_throughput: bool,
+    /// For a read of a container with its quotas, how far its indexes follow its policy, in percent.
+    pub index_progress: Option<u8>,
+    /// For a call on a script, how many of its kind the container holds.
+    pub script_count: Option<(ScriptKind, usize)>,
+    /// How many of the journal's records the reply may depend on. See [`Account::ticket_for`].
+    ///
+    /// [`Account::ticket_for`]: crate::Account::ticket_for
+    pub journal_position: u64,
 }
 
 /// The parent of the resource or feed, by which SDKs file their session tokens.
@@ -34,14 +46,20 @@ pub struct Owner {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RangePosition {
     pub id: u32,
-    /// The newest LSN of the range.
+    /// The LSN that the request read at, or wrote.
     pub lsn: u64,
+}
+
+impl RangePosition {
+    pub fn session_token(self) -> SessionToken {
+        SessionToken::new(Some(self.id), self.lsn)
+    }
 }
 
 /// As a session token.
 impl fmt::Display for RangePosition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:-1#{}", self.id, self.lsn)
+        self.session_token().fmt(f)
     }
 }
 

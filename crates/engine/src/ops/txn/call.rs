@@ -139,6 +139,7 @@ impl<'a> Call<'a> {
             range: serving.map(|partition| partition.position()),
             usage: Some(contents.usage()),
             script_log: self.script_log,
+            ..Receipt::default()
         }
     }
 }

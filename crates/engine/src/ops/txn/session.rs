@@ -1,7 +1,7 @@
 //! Session tokens: `<range id>:<version>#<LSN>[#<region>=<LSN>...]`, several joined by commas.
 
 use crate::store::Partition;
-use crate::{Error, Result, Status};
+use crate::{Error, Result};
 
 /// Refuses a malformed token, and one that is ahead of any of these partitions.
 pub(super) fn check(token: &str, serving: &[Partition]) -> Result<()> {
@@ -15,8 +15,7 @@ pub(super) fn check(token: &str, serving: &[Partition]) -> Result<()> {
                 .is_none_or(|id| partition.range.id == id || partition.range.parents.contains(&id))
         };
         if serving.iter().filter(is_meant).any(|partition| lsn > partition.lsn as i64) {
-            let text = "The read session is not available for the input session token.";
-            return Err(Error::new(Status::NotFound, text).with_substatus(1002).bare());
+            return Err(Error::session_not_available());
         }
     }
     Ok(())
