@@ -2,7 +2,8 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["**/target/", "**/.venv/"] },
+  // The fixtures of stored formats hold scripts that do not compile.
+  { ignores: ["**/target/", "**/.venv/", "crates/cosmolite/tests/formats/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { ignores: ["crates/**"], languageOptions: { globals: globals.node } },

@@ -9,15 +9,15 @@ use crate::sample::{FROZEN, ORDERS, ids, observe, populate};
 
 const FILES: [&str; 2] = ["cosmolite.format", "cosmolite.redb"];
 
-fn serve(folder: &Path, flags: &[&str]) -> Served {
+pub(crate) fn serve(folder: &Path, flags: &[&str]) -> Served {
     Served::start(&[&["--data-path", text(folder)], flags].concat())
 }
 
-fn fixture(version: u32) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/{version}"))
+pub(crate) fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/{name}"))
 }
 
-fn copy_of(folder: &Path) -> TempDir {
+pub(crate) fn copy_of(folder: &Path) -> TempDir {
     let copy = tempdir().unwrap();
     for name in FILES {
         fs::copy(folder.join(name), copy.path().join(name)).unwrap();
@@ -71,14 +71,14 @@ fn every_released_format_opens_whole() {
         drop(cosmolite_journal::DataFolder::open(&folder).unwrap());
     }
     let expected: Value =
-        fs::read_to_string(fixture(1).join("expected.json")).unwrap().parse().unwrap();
-    let copy = copy_of(&fixture(1));
+        fs::read_to_string(fixture("1").join("expected.json")).unwrap().parse().unwrap();
+    let copy = copy_of(&fixture("1"));
     assert_eq!(observe(&serve(copy.path(), &FROZEN)), expected);
 }
 
 #[test]
 fn a_flag_that_has_changed_wins_over_the_stored_setting() {
-    let copy = copy_of(&fixture(1));
+    let copy = copy_of(&fixture("1"));
     let settings =
         |flags: &[&str]| serve(copy.path(), &[&FROZEN, flags].concat()).get("/_cosmolite/settings");
     assert_eq!(settings(&["--throttle"]).to_string(), r#"{"throttle":true,"purgeDelaySeconds":2}"#);
@@ -90,7 +90,7 @@ fn a_flag_that_has_changed_wins_over_the_stored_setting() {
 
 #[test]
 fn a_reset_needs_force_and_lasts() {
-    let copy = copy_of(&fixture(1));
+    let copy = copy_of(&fixture("1"));
     let served = serve(copy.path(), &FROZEN);
     assert_fails(&mut served.client(&["reset"]), "--force");
     served.run(&["snapshot", "save", "all"]);
@@ -119,7 +119,7 @@ fn a_second_process_is_refused() {
 
 #[test]
 fn a_newer_format_is_refused() {
-    let copy = copy_of(&fixture(1));
+    let copy = copy_of(&fixture("1"));
     fs::write(copy.path().join(FILES[0]), "999\n").unwrap();
     assert_refused_and_untouched(copy.path(), &[], "it has format 999");
     fs::remove_file(copy.path().join(FILES[0])).unwrap();
@@ -128,7 +128,7 @@ fn a_newer_format_is_refused() {
 
 #[test]
 fn the_other_billing_mode_is_refused() {
-    let copy = copy_of(&fixture(1));
+    let copy = copy_of(&fixture("1"));
     let mut command =
         cosmolite(&["--port", "0", "--data-path", text(copy.path()), "--billing", "serverless"]);
     assert_fails(&mut command, "start with --billing provisioned");
@@ -137,13 +137,13 @@ fn the_other_billing_mode_is_refused() {
 
 #[test]
 fn a_damaged_store_is_refused() {
-    let whole = fs::read(fixture(1).join(FILES[1])).unwrap();
+    let whole = fs::read(fixture("1").join(FILES[1])).unwrap();
     let mut altered = whole.clone();
     for at in (0..whole.len()).filter(|&at| whole[at..].starts_with(br#""id":"kept""#)) {
         altered[at + 6] = b'w';
     }
     for damaged in [altered, whole[..whole.len() / 2].to_vec(), Vec::new(), vec![7; 10_000]] {
-        let copy = copy_of(&fixture(1));
+        let copy = copy_of(&fixture("1"));
         fs::write(copy.path().join(FILES[1]), damaged).unwrap();
         assert_refused_and_untouched(copy.path(), &[], "it is damaged");
     }

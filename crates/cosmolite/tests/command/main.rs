@@ -10,5 +10,6 @@ mod fixture;
 mod sample;
 mod seeds;
 mod serving;
+mod stricter_rules;
 mod subcommands;
 mod time_zone;

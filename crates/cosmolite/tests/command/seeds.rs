@@ -27,7 +27,7 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
     folder
 }
 
-fn contents(root: &Path, below: &Path) -> BTreeMap<PathBuf, String> {
+pub(crate) fn contents(root: &Path, below: &Path) -> BTreeMap<PathBuf, String> {
     let entries =
         fs::read_dir(root.join(below)).unwrap().map(|entry| below.join(entry.unwrap().file_name()));
     let read = |path: PathBuf| match root.join(&path) {
@@ -37,7 +37,7 @@ fn contents(root: &Path, below: &Path) -> BTreeMap<PathBuf, String> {
     entries.flat_map(read).collect()
 }
 
-fn export(served: &Served) -> TempDir {
+pub(crate) fn export(served: &Served) -> TempDir {
     let folder = tempdir().unwrap();
     served.run(&["export", text(folder.path())]);
     folder

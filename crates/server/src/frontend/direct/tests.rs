@@ -5,8 +5,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{operation, reply};
 use super::operation::Operation;
+use super::{operation, reply};
 use crate::codec::rntbd::decoder::{PAYLOAD_PRESENT, TRANSPORT_REQUEST_ID};
 use crate::codec::rntbd::frame::Layout;
 use crate::codec::rntbd::*;

@@ -1,0 +1,1 @@
+function () { __.request.setBody({ ...__.request.getBody(), stamp: 7 }); }
