@@ -68,7 +68,7 @@ pub use host::{Environment, Row, Rows, Schema, Schemaless, Source, Udfs};
 pub use path::{ItemPath, Step};
 pub use plan::{Features, GatewayOptions, GatewayRefusal, Plan};
 pub use program::OrderKey;
-pub use query::{Condition, Query, check_computed_property};
+pub use query::{Condition, Query, check_computed_property, check_stored_computed_property};
 pub use request::QuerySpec;
 pub use search::{Language, Metric, SearchPolicy, VECTOR_DATA_TYPES, Vector};
 pub use syntax::Span;

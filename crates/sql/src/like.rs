@@ -4,6 +4,9 @@ use std::ops::RangeInclusive;
 
 use crate::error::Result;
 
+/// A cheap pattern takes at most this many steps for each character of the text.
+const CHEAP_STEPS_MAX: usize = 64;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct LikePattern(Vec<Part>);
 
@@ -45,6 +48,12 @@ impl LikePattern {
     /// The most memory that a pattern of this text takes.
     pub(crate) fn size_bytes(pattern: &str) -> usize {
         pattern.len() * size_of::<Part>()
+    }
+
+    /// Only what follows a `%` is ever tried again.
+    pub(crate) fn is_cheap(&self) -> bool {
+        let mut retried = self.0.split(|part| *part == Part::AnyRun).skip(1);
+        retried.all(|run| run.iter().map(Part::cost).sum::<usize>() <= CHEAP_STEPS_MAX)
     }
 
     /// The text that every match starts with, and whether that is the whole pattern.

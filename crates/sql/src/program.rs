@@ -33,6 +33,8 @@ pub(crate) struct Program {
     pub udfs: Vec<Text>,
     /// The paths of its [`Distance`]s.
     pub vector_paths: BTreeSet<ItemPath>,
+    /// Some call may cost far more than reading its arguments.
+    pub has_slow_calls: bool,
 }
 
 /// One score, or several whose rankings are fused.

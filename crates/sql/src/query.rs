@@ -9,7 +9,7 @@ use crate::error::{QueryError, Result};
 use crate::exec::Evaluator;
 use crate::program::{OrderKey, Program};
 use crate::request::ResumeFilter;
-use crate::syntax::Projection;
+use crate::syntax::{Dialect, Projection};
 use crate::{
     Environment, ItemPath, Page, PageRequest, QuerySpec, Schema, Schemaless, Source, access, exec,
     syntax,
@@ -26,8 +26,12 @@ pub struct Query {
 
 impl Query {
     pub fn compile(spec: &QuerySpec, schema: &dyn Schema) -> Result<Self> {
+        Self::compile_in(Dialect::Strict, spec, schema)
+    }
+
+    fn compile_in(dialect: Dialect, spec: &QuerySpec, schema: &dyn Schema) -> Result<Self> {
         let located = |error: QueryError| error.located_in(&spec.text);
-        let syntax = syntax::parse(&spec.text).map_err(located)?;
+        let syntax = syntax::parse(&spec.text, dialect).map_err(located)?;
         let (mut program, origins) = bind(&syntax, spec, schema).map_err(located)?;
         let access = access::analyze(&mut program, &origins, schema);
         Ok(Self { syntax, program, access, resume_filter: spec.resume_filter.clone() })
@@ -93,6 +97,13 @@ impl Query {
         &self.program.udfs
     }
 
+    /// Whether it, or a computed property that it uses, has a call that may cost far more than
+    /// reading its input: a regular expression, a long `LIKE`, or a spatial or full-text function.
+    /// Compiling makes no such call.
+    pub fn has_slow_calls(&self) -> bool {
+        self.program.has_slow_calls
+    }
+
     /// The paths at which it will ask its source for vectors.
     pub fn vector_paths(&self) -> impl Iterator<Item = &ItemPath> {
         self.program.vector_paths.iter()
@@ -130,6 +141,11 @@ impl Condition {
         Ok(Self(query))
     }
 
+    /// See [`Query::has_slow_calls`].
+    pub fn has_slow_calls(&self) -> bool {
+        self.0.has_slow_calls()
+    }
+
     pub fn holds(&self, document: &Document, environment: Environment<'_>) -> Result<bool> {
         let program = &self.0.program;
         let mut evaluator = Evaluator::new(program.slot_count, environment);
@@ -140,7 +156,17 @@ impl Condition {
 /// Checks the query that defines a computed property: `SELECT VALUE <expression> FROM c`, where
 /// the expression gives the same value every time.
 pub fn check_computed_property(definition: &str) -> Result<()> {
-    let query = Query::compile(&QuerySpec::new(definition), &Schemaless)?;
+    check_definition(definition, Dialect::Strict)
+}
+
+/// As [`check_computed_property`], for a definition that is already stored. It may use forms that
+/// the service refuses, such as `c.end`, and queries still read it.
+pub fn check_stored_computed_property(definition: &str) -> Result<()> {
+    check_definition(definition, Dialect::Stored)
+}
+
+fn check_definition(definition: &str, dialect: Dialect) -> Result<()> {
+    let query = Query::compile_in(dialect, &QuerySpec::new(definition), &Schemaless)?;
     let syntax = &query.syntax;
     match &syntax.projection.node {
         Projection::Value(value)

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use cosmolite_model::{Object, Rid, Text, Value, json};
 
 use crate::error::{QueryError, Result};
+use crate::syntax::parameter_len;
 
 /// What a client asks: `{"query": ..., "parameters": [...], "resumeFilter": {...}}`.
 #[derive(Clone, Debug, Default)]
@@ -56,7 +57,7 @@ fn parameters(listed: &Value) -> Result<BTreeMap<Text, Value>> {
     let mut parameters = BTreeMap::new();
     for parameter in listed {
         let name = parameter.get("name").and_then(Value::as_str).unwrap_or_default();
-        if name.len() < 2 || !name.starts_with('@') {
+        if parameter_len(name) != Some(name.len()) {
             return Err(QueryError::refused(format!(
                 "Invalid query. Specified parameter name '{name}' is invalid. Parameter names \
                  should be in the format of symbol '@' followed by a valid identifier. E.g. @param1"

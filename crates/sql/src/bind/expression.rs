@@ -10,7 +10,7 @@ use crate::functions::Arity;
 use crate::like::LikePattern;
 use crate::path::Step;
 use crate::program::{Aggregate, AggregateKind, Expr, INPUT, Pattern};
-use crate::syntax::{ExprKind, Name, Projection, Span, SubqueryKind, UnaryOp};
+use crate::syntax::{Dialect, ExprKind, Name, Projection, Span, SubqueryKind, UnaryOp};
 use crate::{functions, syntax};
 
 const NESTED_AGGREGATE: &str =
@@ -136,7 +136,7 @@ impl Binder<'_> {
         if !self.reserve(definition.len() * size_of::<Expr>(), span) {
             return Expr::UNDEFINED;
         }
-        let query = syntax::parse(definition).ok();
+        let query = syntax::parse(definition, Dialect::Stored).ok();
         let parts = query.as_ref().map(|query| (&query.projection.node, &query.sources[..]));
         let Some((Projection::Value(value), [source])) = parts else {
             return self.fault(span, 2001, format!("The computed property '{name}' is invalid."));
@@ -169,6 +169,7 @@ impl Binder<'_> {
             }
             other => Pattern::PerRow(Box::new(other), escape),
         };
+        self.has_slow_calls |= !matches!(&pattern, Pattern::Fixed(fixed) if fixed.is_cheap());
         Expr::Like(operand, pattern)
     }
 

@@ -13,8 +13,7 @@ use crate::syntax::{BinaryOp, Comparison, Connective, Span};
 
 /// The index keys that are made of a parameter take several times the memory of its JSON.
 const PARAMETER_WEIGHT: usize = 8;
-/// Compiling has no deadline, so it makes only a few small searches, such as a test of two shapes.
-/// The service's plans show that it folds those.
+/// Compiling has no deadline, so it makes only a few small searches, as of a list for some values.
 const SEARCHES_MAX: usize = 16;
 const SEARCHED_BYTES_MAX: usize = 1024;
 
@@ -65,7 +64,7 @@ impl Binder<'_> {
     }
 }
 
-/// `None` unless the expression is a pure function of constants. `LIKE` may take long, so it is not.
+/// `None` unless the expression is a quick and pure function of constants.
 fn constant_operand_bytes(expr: &Expr) -> Option<usize> {
     fn bytes<'a>(operands: impl IntoIterator<Item = &'a Expr, IntoIter: Clone>) -> Option<usize> {
         let constants = operands.into_iter().map(Expr::as_constant);
@@ -77,7 +76,9 @@ fn constant_operand_bytes(expr: &Expr) -> Option<usize> {
             bytes(slice::from_ref(&**only))
         }
         Expr::Array(list) | Expr::Chain(_, list) => bytes(list),
-        Expr::Call(function, list) if function.0.deterministic => bytes(list),
+        Expr::Call(function, list) if function.0.deterministic && !function.0.group.is_slow() => {
+            bytes(list)
+        }
         Expr::Object(members) => bytes(members.iter().map(|(_, value)| value)),
         Expr::Binary(_, pair) => bytes(&**pair),
         Expr::Conditional(three) | Expr::Between(three) => bytes(&**three),

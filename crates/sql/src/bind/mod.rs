@@ -42,6 +42,7 @@ pub(crate) fn bind(
         in_computed_property: false,
         udfs: Vec::new(),
         vector_paths: BTreeSet::new(),
+        has_slow_calls: false,
         reserved_bytes: 0,
         folded_searches: Cell::new(0),
         faults: Vec::new(),
@@ -70,6 +71,7 @@ pub(crate) fn bind(
             slot_count,
             udfs,
             vector_paths,
+            has_slow_calls: binder.has_slow_calls,
         },
         origins,
     ))
@@ -92,6 +94,7 @@ struct Binder<'a> {
     in_computed_property: bool,
     udfs: Vec<Text>,
     vector_paths: BTreeSet<ItemPath>,
+    has_slow_calls: bool,
     reserved_bytes: usize,
     folded_searches: Cell<usize>,
     faults: Vec<Fault>,

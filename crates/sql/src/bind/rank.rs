@@ -86,6 +86,7 @@ impl Binder<'_> {
             self.reserve(copy_bytes.saturating_mul(terms.len()), score.span);
             let text = self.score_arguments(std::slice::from_ref(text)).pop()?;
             let terms = self.terms(terms, score.span)?;
+            self.has_slow_calls = true;
             return Some(Score::Text { language: self.language(&text), text, terms });
         }
         let function = functions::lookup(VECTOR_SCORE)?;

@@ -19,6 +19,7 @@ impl Binder<'_> {
         mut arguments: Vec<Expr>,
         span: Span,
     ) -> Expr {
+        self.has_slow_calls |= function.group.is_slow();
         let setting: Value = match function.group {
             Group::Vector => return self.vector_call(function, arguments, span).0,
             Group::FullText if arguments[1..].iter().any(is_fuzzy_term) => {

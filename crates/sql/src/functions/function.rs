@@ -38,6 +38,13 @@ pub enum Group {
     Spatial,
 }
 
+impl Group {
+    /// Whether one call may cost far more than reading its arguments, with no way to stop it.
+    pub(crate) fn is_slow(self) -> bool {
+        matches!(self, Self::Pattern | Self::FullText | Self::Spatial)
+    }
+}
+
 /// How many arguments a function takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Arity {

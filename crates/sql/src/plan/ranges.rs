@@ -3,10 +3,17 @@
 use cosmolite_model::{Epk, EpkRange, KeyPart, KeySchema, PropertyPath};
 use serde::Serialize;
 
+use crate::datum::Size;
+use crate::exec::evaluate_constant;
+use crate::functions::Group;
+use crate::program::Expr;
+
 use crate::{ItemPath, Query};
 
 /// Past this, the lower levels of a hierarchical key are left open.
 const COMBINATIONS_MAX: usize = 10_000;
+/// A plan has no deadline, so it tests only a few points' worth of constant shapes.
+const SHAPE_BYTES_MAX: usize = 512;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -35,8 +42,8 @@ pub(super) fn is_one_point(ranges: &[QueryRange]) -> bool {
 
 /// Sorted, and never empty: a query that can match nothing gets the point `""`.
 pub(super) fn of(query: &Query, key: &KeySchema) -> Vec<QueryRange> {
-    let prefixes =
-        if query.program.reads_documents { key_prefixes(query, key) } else { Vec::new() };
+    let may_match = query.program.reads_documents && !fails_on_constant_shapes(query);
+    let prefixes = if may_match { key_prefixes(query, key) } else { Vec::new() };
     let range = |parts: &Vec<KeyPart>| {
         let hash = Epk::of(parts, key.version);
         let is_whole = parts.len() == key.paths.len();
@@ -50,6 +57,32 @@ pub(super) fn of(query: &Query, key: &KeySchema) -> Vec<QueryRange> {
     ranges.sort_unstable();
     ranges.dedup();
     if ranges.is_empty() { vec![QueryRange::point(Epk::min())] } else { ranges }
+}
+
+/// The service's plans show that it folds spatial calls, which our compiler leaves for the run.
+fn fails_on_constant_shapes(query: &Query) -> bool {
+    let conditions = query.program.stages[0].conditions.iter();
+    let mut total_bytes = 0;
+    let mut constant = conditions.filter(|condition| {
+        constant_bytes(condition).is_some_and(|bytes| {
+            total_bytes += bytes;
+            total_bytes <= SHAPE_BYTES_MAX
+        })
+    });
+    constant.any(|it| evaluate_constant(it, &|| false).is_ok_and(|it| it.as_bool() != Some(true)))
+}
+
+/// `None` unless the expression is made of constants, operators and spatial calls.
+fn constant_bytes(expr: &Expr) -> Option<usize> {
+    match expr {
+        Expr::Constant(value) => Some(Size::of(value).bytes),
+        Expr::Unary(_, operand) => constant_bytes(operand),
+        Expr::Binary(_, pair) => pair.iter().map(constant_bytes).sum(),
+        Expr::Call(function, arguments) if function.0.group == Group::Spatial => {
+            arguments.iter().map(constant_bytes).sum()
+        }
+        _ => None,
+    }
 }
 
 impl Query {

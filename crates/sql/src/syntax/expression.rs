@@ -8,7 +8,7 @@ use cosmolite_model::{Text, Value};
 
 use super::lexer::{self, Keyword, Kind};
 use super::parser::Parser;
-use super::{BinaryOp, Connective, Expr, ExprKind, Name, Span, SubqueryKind, UnaryOp};
+use super::{BinaryOp, Connective, Dialect, Expr, ExprKind, Name, Span, SubqueryKind, UnaryOp};
 use crate::error::{Fault, QueryError, Result};
 use crate::limits::{NESTING_LEVELS_MAX, OPEN_PARENTHESES_MAX};
 
@@ -22,9 +22,6 @@ enum Level {
     And,
     Membership,
     Comparison,
-    BitOr,
-    BitXor,
-    BitAnd,
     Shift,
     Concat,
     Sum,
@@ -43,12 +40,9 @@ impl Level {
             Kind::Operator(op) => match op {
                 Op::Coalesce => Self::Coalesce,
                 Op::Compare(_) => Self::Comparison,
-                Op::BitOr => Self::BitOr,
-                Op::BitXor => Self::BitXor,
-                Op::BitAnd => Self::BitAnd,
                 Op::ShiftLeft | Op::ShiftRight | Op::ShiftRightUnsigned => Self::Shift,
                 Op::Concat => Self::Concat,
-                Op::Add | Op::Subtract => Self::Sum,
+                Op::Add | Op::Subtract | Op::BitAnd | Op::BitXor | Op::BitOr => Self::Sum,
                 Op::Multiply | Op::Divide | Op::Remainder => Self::Product,
             },
             _ => Self::None,
@@ -153,14 +147,27 @@ impl Parser<'_> {
         } else if self.eat(Keyword::Between) {
             let low = self.above(Level::Membership)?;
             self.expect(Keyword::And)?;
-            ExprKind::Between { negated, operand, low, high: self.above(Level::Membership)? }
+            let high = self.above(Level::Membership)?;
+            // The service wants parentheses around a `BETWEEN` that a connective follows.
+            let chains = matches!(self.peek().kind, Kind::Keyword(Keyword::And | Keyword::Or));
+            if chains && self.dialect == Dialect::Strict {
+                return Err(self.unexpected());
+            }
+            ExprKind::Between { negated, operand, low, high }
         } else {
             self.expect(Keyword::Like)?;
             let pattern = self.above(Level::Membership)?;
-            let escape = self.after(Keyword::Escape, Self::primary)?;
+            let escape = self.after(Keyword::Escape, Self::escape)?;
             ExprKind::Like { negated, operand, pattern, escape }
         };
         self.node(start, kind)
+    }
+
+    fn escape(&mut self) -> Result<Expr> {
+        if self.peek().kind != Kind::String && self.dialect == Dialect::Strict {
+            return Err(self.unexpected());
+        }
+        self.primary()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use cosmolite_model::{Number, Text};
 
-use super::{BinaryOp, Comparison, Span};
+use super::{BinaryOp, Comparison, Dialect, Span};
 use crate::error::Fault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub(super) enum Kind {
     Number,
     String,
     Keyword(Keyword),
+    /// One of [`UNUSED_KEYWORDS`].
+    Reserved,
     Operator(BinaryOp),
     /// One of `()[]{},.:?~`
     Mark(u8),
@@ -38,6 +40,12 @@ keywords! {
     And Array As Asc Between By Desc Distinct Escape Exists False From Group In Join Left Like Limit
     Not Null Offset Or Order Right Select Top True Udf Undefined Value Where
 }
+
+/// The service reserves these words, though no clause has them.
+const UNUSED_KEYWORDS: &[&str] = &[
+    "case", "cast", "convert", "cross", "else", "end", "for", "having", "inner", "insert", "into",
+    "is", "on", "outer", "over", "set", "then", "update", "when", "with",
+];
 
 /// Longer spellings come first, and an operator prints as the first that it has.
 pub(super) const OPERATORS: &[(&str, BinaryOp)] = &[
@@ -64,12 +72,12 @@ pub(super) const OPERATORS: &[(&str, BinaryOp)] = &[
 ];
 
 /// The last token is always `End`.
-pub(super) fn tokenize(text: &str) -> Result<Vec<Token>, Fault> {
+pub(super) fn tokenize(text: &str, dialect: Dialect) -> Result<Vec<Token>, Fault> {
     let mut tokens = Vec::with_capacity(32);
     let mut rest = skip_blanks(text);
     while let Some(first) = rest.chars().next() {
         let start = text.len() - rest.len();
-        let Some((kind, len)) = first_token(rest) else {
+        let Some((kind, len)) = first_token(rest, dialect) else {
             let span = Span { start, end: start + first.len_utf8() };
             return Err(match first {
                 '"' | '\'' => invalid_string(Span { start, end: text.len() }, text),
@@ -96,15 +104,14 @@ fn skip_blanks(mut text: &str) -> &str {
     }
 }
 
-fn first_token(text: &str) -> Option<(Kind, usize)> {
+fn first_token(text: &str, dialect: Dialect) -> Option<(Kind, usize)> {
     let bytes = text.as_bytes();
     match bytes {
         [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
             let word = &text[..word_len(bytes)];
-            let reserved = KEYWORDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(word));
-            Some((reserved.map_or(Kind::Name, |(_, keyword)| Kind::Keyword(*keyword)), word.len()))
+            Some((word_kind(word, dialect), word.len()))
         }
-        [b'@', name @ ..] if word_len(name) > 0 => Some((Kind::Parameter, 1 + word_len(name))),
+        [b'@', ..] => Some((Kind::Parameter, parameter_len(text)?)),
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => Some((Kind::Number, number_len(bytes))),
         [b'"' | b'\'', ..] => Some((Kind::String, string_len(bytes)?)),
         [mark, ..] if b"()[]{},.:?~".contains(mark) && !text.starts_with("??") => {
@@ -115,6 +122,27 @@ fn first_token(text: &str) -> Option<(Kind, usize)> {
             Some((Kind::Operator(*op), spelling.len()))
         }
     }
+}
+
+fn word_kind(word: &str, dialect: Dialect) -> Kind {
+    let is_it = |known: &str| known.eq_ignore_ascii_case(word);
+    match KEYWORDS.iter().find(|(known, _)| is_it(known)) {
+        // This keyword alone keeps its case.
+        Some((_, Keyword::Udf)) if word != "udf" => Kind::Name,
+        Some((_, keyword)) => Kind::Keyword(*keyword),
+        None if dialect == Dialect::Strict && UNUSED_KEYWORDS.iter().any(|known| is_it(known)) => {
+            Kind::Reserved
+        }
+        None => Kind::Name,
+    }
+}
+
+/// The length of the parameter name that the text starts with. Its letters may be of any script.
+pub(crate) fn parameter_len(text: &str) -> Option<usize> {
+    let name = text.strip_prefix('@')?;
+    let rest = name.strip_prefix(|first: char| first.is_alphabetic() || first == '_')?;
+    let after = rest.trim_start_matches(|next: char| next.is_alphanumeric() || next == '_');
+    Some(text.len() - after.len())
 }
 
 fn word_len(bytes: &[u8]) -> usize {
@@ -160,27 +188,29 @@ pub(super) fn string_value(literal: &str) -> Option<Text> {
     let mut units = Vec::with_capacity(inner.len());
     let mut rest = inner;
     while let Some((plain, escape)) = rest.split_once('\\') {
-        let (unit, len) = escaped_unit(escape)?;
-        units.extend(plain.encode_utf16().chain([unit]));
-        rest = &escape[len..];
+        units.extend(plain.encode_utf16());
+        rest = unescape(escape, &mut units)?;
     }
     units.extend(rest.encode_utf16());
     Some(String::from_utf16_lossy(&units).into())
 }
 
-fn escaped_unit(escape: &str) -> Option<(u16, usize)> {
-    let byte = match escape.bytes().next()? {
-        b'u' => {
+/// Appends what the text after a backslash stands for, and gives the rest of that text.
+fn unescape<'a>(escape: &'a str, units: &mut Vec<u16>) -> Option<&'a str> {
+    let mut rest = escape.chars();
+    let character = match rest.next()? {
+        'u' => {
             let digits = escape.get(1..5).filter(|digits| !digits.starts_with('+'))?;
-            return Some((u16::from_str_radix(digits, 16).ok()?, 5));
+            units.push(u16::from_str_radix(digits, 16).ok()?);
+            return Some(&escape[5..]);
         }
-        b'b' => 0x08,
-        b'f' => 0x0C,
-        b'n' => b'\n',
-        b'r' => b'\r',
-        b't' => b'\t',
-        same @ (b'"' | b'\'' | b'\\' | b'/') => same,
-        _ => return None,
+        'b' => '\u{8}',
+        'f' => '\u{C}',
+        'n' => '\n',
+        'r' => '\r',
+        't' => '\t',
+        itself => itself,
     };
-    Some((byte.into(), 1))
+    units.extend_from_slice(character.encode_utf16(&mut [0; 2]));
+    Some(rest.as_str())
 }

@@ -10,4 +10,5 @@ mod tests;
 
 pub use ast::Span;
 pub(crate) use ast::*;
-pub(crate) use parser::parse;
+pub(crate) use lexer::parameter_len;
+pub(crate) use parser::{Dialect, parse};

@@ -9,15 +9,24 @@ use super::{
 };
 use crate::error::{Fault, QueryError, Result};
 
-pub(crate) fn parse(text: &str) -> Result<Box<Select>> {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    /// The service's grammar.
+    Strict,
+    /// Also takes what a computed property in a format 1 data folder may hold: unused keywords as
+    /// names, a bare `BETWEEN` in a chain, and any operand after `ESCAPE`.
+    Stored,
+}
+
+pub(crate) fn parse(text: &str, dialect: Dialect) -> Result<Box<Select>> {
     if text.len() > QUERY_TEXT_BYTES_MAX {
         let message = format!(
             "The SQL query text exceeded the maximum limit of {QUERY_TEXT_BYTES_MAX} characters."
         );
         return Err(Fault::at(Span::default(), 3020, message).into());
     }
-    let tokens = lexer::tokenize(text)?;
-    let mut parser = Parser { text, tokens, at: 0, depth: 0, open_parentheses: 0 };
+    let tokens = lexer::tokenize(text, dialect)?;
+    let mut parser = Parser { text, dialect, tokens, at: 0, depth: 0, open_parentheses: 0 };
     let select = parser.select()?;
     parser.expect(Kind::End)?;
     Ok(select)
@@ -25,6 +34,7 @@ pub(crate) fn parse(text: &str) -> Result<Box<Select>> {
 
 pub(super) struct Parser<'a> {
     pub text: &'a str,
+    pub dialect: Dialect,
     tokens: Vec<Token>,
     at: usize,
     /// How deep the parser has recursed.

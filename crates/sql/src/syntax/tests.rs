@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
-use super::parse;
+use super::{Dialect, parse};
 
 const LEAVES: &[&str] = &[
     "c",
@@ -32,7 +32,7 @@ const FORMS: &[&str] = &[
     "{a: #, 'b c': #}",
     "# ? # : #",
     "(# NOT IN (#, #))",
-    "# BETWEEN (#) AND #",
+    "((#) BETWEEN (#) AND (#))",
     "((#) LIKE (#) ESCAPE '!')",
     "# OR # OR # OR 4 OR 5 OR 6 OR 7 OR 8 OR 9",
     "Left(#, #)",
@@ -78,8 +78,8 @@ proptest! {
         form in select(QUERIES),
         parts in prop::array::uniform3(expression()),
     ) {
-        let tree = parse(&filled(form, parts))?;
-        prop_assert_eq!(&parse(&tree.to_string())?, &tree);
+        let tree = parse(&filled(form, parts), Dialect::Strict)?;
+        prop_assert_eq!(&parse(&tree.to_string(), Dialect::Strict)?, &tree);
     }
 
     #[test]

@@ -3,7 +3,8 @@
 use std::cell::Cell;
 
 use cosmolite_sql::{
-    Environment, Features, PageRequest, Predicate, Query, QueryError, QuerySpec, Schemaless,
+    Condition, Environment, Features, PageRequest, Predicate, Query, QueryError, QuerySpec,
+    Schemaless,
 };
 use serde_json::{Value, json};
 
@@ -160,9 +161,31 @@ fn whatever_a_group_keeps_counts_toward_the_limit() {
 }
 
 #[test]
-fn a_small_search_of_constants_is_still_made_while_compiling() {
-    let query = compile("SELECT * FROM c WHERE ST_ISVALID({type: 'Point', coordinates: [0, 91]})");
-    assert_eq!(query.unwrap().access().predicate, Predicate::NOTHING);
+fn a_test_of_constant_shapes_is_left_by_the_compiler_and_made_by_the_plan() {
+    let text = "SELECT * FROM c WHERE ST_ISVALID({type: 'Point', coordinates: [0, 91]})";
+    let query = compile(text).unwrap();
+    assert_eq!(query.access().predicate, Predicate::EVERYTHING);
+    let plan = query.plan(&key(&["/pk"]), Features::Unstated).unwrap().to_json();
+    assert!(plan.contains(r#"[{"min":"","max":"","#), "{plan}");
+}
+
+#[test]
+fn slow_calls_are_known_from_the_compiled_query() {
+    let long_like = format!("c.a LIKE '%{}'", "a".repeat(100));
+    for (filter, is_slow) in [
+        ("RegexMatch(c.a, 'a')", true),
+        ("regexmatch('a', 'a')", true),
+        ("EXISTS(SELECT 1 FROM p IN c.places WHERE ST_ISVALID(p))", true),
+        ("FullTextContains(c.a, 'a')", true),
+        ("c.a LIKE c.b", true),
+        (&long_like, true),
+        ("c.a LIKE '%regex%'", false),
+        ("CONTAINS(c.regex, 'ST_WITHIN')", false),
+    ] {
+        let clauses = format!("FROM c WHERE {filter}");
+        assert_eq!(compile(&format!("SELECT * {clauses}")).unwrap().has_slow_calls(), is_slow);
+        assert_eq!(Condition::parse(&clauses).unwrap().has_slow_calls(), is_slow);
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The query language through its public API, over plain lists of documents.
 #![cfg(test)]
 
+mod computed;
 mod fixture;
 mod limits;
 mod paging;
