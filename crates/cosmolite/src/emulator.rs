@@ -151,6 +151,21 @@ impl Emulator {
     pub fn certificate(&self) -> &Certificate {
         &self.certificate
     }
+
+    /// Stops as dropping it does, and fails if changes could not be saved to the data folder.
+    pub fn stop(mut self) -> Result<(), Error> {
+        self.stop_server();
+        self.data_folder.take().map_or(Ok(()), DataFolder::close)
+    }
+
+    fn stop_server(&mut self) {
+        if let Some((stop, thread)) = self.running.take() {
+            drop(stop);
+            if thread.join().is_err() {
+                tracing::error!("the server's thread panicked");
+            }
+        }
+    }
 }
 
 /// What a test does to the emulator. Each call blocks until its change is in effect and durable.
@@ -189,6 +204,7 @@ impl Emulator {
         &self,
         change: impl FnOnce(&Account) -> Result<(), Error>,
     ) -> Result<ClockReading, Error> {
+        self.control.account().check_writable()?;
         self.control.apply(change)?;
         self.data_folder.iter().try_for_each(DataFolder::flush)?;
         Ok(self.clock())
@@ -197,12 +213,7 @@ impl Emulator {
 
 impl Drop for Emulator {
     fn drop(&mut self) {
-        if let Some((stop, thread)) = self.running.take() {
-            drop(stop);
-            if thread.join().is_err() {
-                tracing::error!("the server's thread panicked");
-            }
-        }
+        self.stop_server();
     }
 }
 

@@ -10,9 +10,11 @@ use redb::{Database, Error, ReadableTable, Table, WriteTransaction};
 use crate::format::{
     self, AccountRow, ContainerKey, ItemRow, LayoutRow, ResourceRow, VersionKey, VersionRow,
 };
+use crate::sweep;
 
-/// Returns once the records are on the disk.
-pub(crate) fn commit(database: &Database, records: &[Record]) -> Result<(), Error> {
+/// Returns once the records are on the disk. With `sweeps`, the commit also takes a step of the
+/// [`sweep`], and the result says whether another is due.
+pub(crate) fn commit(database: &Database, records: &[Record], sweeps: bool) -> Result<bool, Error> {
     let mut transaction = database.begin_write()?;
     // With one phase, damage to the last commit would look like a crash during it, and the store
     // would go back to the commit before without a word.
@@ -20,7 +22,9 @@ pub(crate) fn commit(database: &Database, records: &[Record]) -> Result<(), Erro
     let mut rows = Rows::open(&transaction)?;
     records.iter().try_for_each(|record| rows.apply(record))?;
     rows.finish()?;
-    Ok(transaction.commit()?)
+    let has_more = sweeps && sweep::step(&transaction)?;
+    transaction.commit()?;
+    Ok(has_more)
 }
 
 struct Rows<'a> {
@@ -61,8 +65,14 @@ impl<'a> Rows<'a> {
             Record::ResourceRemoved(rid) => self.remove_resource(*rid)?,
             Record::Ranges { container, ranges, next_number } => {
                 let key = format::container_key(*container)?;
-                if ranges.iter().all(|range| range.history_after.is_none()) {
-                    self.clear_versions(key)?;
+                // A restore can bring a container back before the sweep has taken its old rows.
+                let is_new =
+                    !self.changed_layouts.contains_key(&key) && self.layouts.get(key)?.is_none();
+                if is_new {
+                    self.items.retain_in(format::items_of(key), |_, _| false)?;
+                }
+                if is_new || ranges.iter().all(|range| range.history_after.is_none()) {
+                    self.versions.retain_in(format::versions_of(key), |_, _| false)?;
                 }
                 let ranges = ranges.iter().cloned().map(Into::into).collect();
                 self.changed_layouts
@@ -135,14 +145,8 @@ impl<'a> Rows<'a> {
             let key = format::container_key(rid)?;
             self.changed_layouts.remove(&key);
             self.layouts.remove(key)?;
-            self.items.retain_in(format::items_of(key), |_, _| false)?;
-            self.clear_versions(key)?;
         }
         Ok(())
-    }
-
-    fn clear_versions(&mut self, container: ContainerKey) -> Result<(), Error> {
-        Ok(self.versions.retain_in(format::versions_of(container), |_, _| false)?)
     }
 
     fn finish(mut self) -> Result<(), Error> {

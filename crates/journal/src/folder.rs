@@ -4,16 +4,21 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use redb::{Builder, Database, DatabaseError, StorageError};
+use cosmolite_engine::Image;
+use redb::Database;
 
 use crate::format::VERSION;
+use crate::load;
+use crate::reserve::{self, Reserve};
+use crate::store::{self, Verified};
+use crate::writer::Disk;
 
 /// Holds the format's version as text, so that any release can read it. It is also the lock.
 const FORMAT_FILE: &str = "cosmolite.format";
 const STORE_FILE: &str = "cosmolite.redb";
+/// A store has this name until it is whole. It is made before the format file is filled in, so a
+/// folder with a format and neither store has lost its data.
 const NEW_STORE_FILE: &str = "cosmolite.redb.new";
-/// The engine has all the data in memory, so the store needs only the pages that it is changing.
-const CACHE_BYTES: usize = 16 * 1024 * 1024;
 
 #[derive(Debug, thiserror::Error)]
 pub enum FolderError {
@@ -48,7 +53,10 @@ impl From<redb::Error> for FolderError {
 
 pub(crate) struct Folder {
     path: PathBuf,
-    /// Outlives the store, which is closed and opened again after a failed write.
+    /// The store as it was loaded, until the writer opens it.
+    loaded: Option<Verified>,
+    reserve: Reserve,
+    /// This outlives the store, which is closed and opened again after a failed write.
     lock: File,
 }
 
@@ -74,45 +82,30 @@ impl Folder {
             Ok(VERSION) => {}
             Ok(newer) if newer > VERSION => return Err(FolderError::NewerFormat(newer)),
             _ if marker.metadata()?.len() == 0 && !has_store()? => {
+                File::create(path.join(NEW_STORE_FILE))?;
                 writeln!(marker, "{VERSION}")?;
                 marker.sync_all()?;
             }
             _ => return Err(FolderError::Damaged(format!("{FORMAT_FILE} holds no known version"))),
         }
-        Ok(Self { path: path.to_owned(), lock: marker })
+        Ok(Self { path: path.to_owned(), loaded: None, reserve: Reserve::Wanted, lock: marker })
     }
 
-    /// Verifies every page first, and without writing where that is possible.
-    pub(crate) fn open_checked(&self) -> Result<Database, FolderError> {
+    /// Verifies every page and reads every row. It writes only to a new folder.
+    pub(crate) fn load(&mut self) -> Result<Image, FolderError> {
         let path = self.path.join(STORE_FILE);
         if !path.try_exists()? {
             self.create_store()?;
         }
-        match builder().set_check_integrity_on_open(true).open_read_only(&path) {
-            // After a crash the store must be opened for writing, which verifies it as well.
-            Ok(_) | Err(DatabaseError::RepairAborted) => {}
-            Err(DatabaseError::Storage(StorageError::Corrupted(cause))) => {
-                return Err(FolderError::Damaged(cause));
-            }
-            Err(error) => return Err(redb::Error::from(error).into()),
-        }
-        Ok(self.reopen()?)
+        Ok(load::image(&self.loaded.insert(Verified::open(&path)?).database)?)
     }
 
-    pub(crate) fn reopen(&self) -> Result<Database, redb::Error> {
-        Ok(builder().open(self.path.join(STORE_FILE))?)
-    }
-
-    /// Under another name at first, so that a crash cannot leave half a store.
     fn create_store(&self) -> Result<(), FolderError> {
         let new = self.path.join(NEW_STORE_FILE);
-        File::create(&new)?;
-        let create = || {
-            let database = builder().create(&new)?;
-            crate::apply::commit(&database, &[])?;
-            Ok::<_, redb::Error>(database.close()?)
-        };
-        create()?;
+        if !new.try_exists()? {
+            return Err(FolderError::Damaged(format!("{STORE_FILE} is missing")));
+        }
+        store::create(&new)?;
         fs::rename(new, self.path.join(STORE_FILE))?;
         // Windows cannot open a folder, and has no need to sync one.
         if cfg!(unix) {
@@ -124,18 +117,30 @@ impl Folder {
     }
 }
 
+impl Disk for Folder {
+    fn open(&mut self) -> Result<Database, redb::Error> {
+        let reopen = || Verified::open(&self.path.join(STORE_FILE));
+        self.loaded.take().map_or_else(reopen, Ok)?.into_writable()
+    }
+
+    fn keep_reserve(&mut self) -> io::Result<()> {
+        if let Reserve::Wanted = self.reserve {
+            self.reserve = Reserve::take(&self.path)?;
+        }
+        reserve::check_file_size_limit(&self.path.join(STORE_FILE))
+    }
+
+    fn give_up_reserve(&mut self) -> bool {
+        matches!(std::mem::take(&mut self.reserve), Reserve::Held { .. })
+    }
+}
+
 /// Closing is not enough: a child process that another thread is just starting shares the lock
 /// until it executes its program.
 impl Drop for Folder {
     fn drop(&mut self) {
         drop(self.lock.unlock());
     }
-}
-
-fn builder() -> Builder {
-    let mut builder = Builder::new();
-    builder.set_cache_size(CACHE_BYTES);
-    builder
 }
 
 #[cfg(test)]

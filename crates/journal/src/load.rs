@@ -1,3 +1,5 @@
+//! Turns rows into the image that the engine starts from.
+
 use cosmolite_engine::{ContainerImage, Image};
 use redb::{Database, Error, ReadTransaction, ReadableDatabase, ReadableTable};
 

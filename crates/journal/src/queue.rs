@@ -7,6 +7,9 @@ use cosmolite_engine::{Error, Journal, Record, Result, Status, Ticket};
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::watch;
 
+/// Background work waits while this many records do, so that a request's write is never far back.
+const BACKLOG_RECORDS_MAX: usize = 2048;
+
 pub(crate) struct Queue {
     path: PathBuf,
     pending: Mutex<Pending>,
@@ -29,6 +32,9 @@ struct Pending {
 #[derive(Clone, Default)]
 struct Progress {
     durable: u64,
+    /// What a new write is told, before it changes anything.
+    refusal: Option<Error>,
+    /// What a write that has taken effect is told, while it cannot be saved.
     failure: Option<Error>,
 }
 
@@ -45,13 +51,19 @@ impl Queue {
         Self { path: path.to_owned(), pending, changed, progress }
     }
 
-    /// Waits for records. `None` once it is closed and has none.
-    pub(crate) fn take(&self) -> Option<Vec<Record>> {
+    /// Waits for records, and gives none if `timeout` passes first. The result is `None` once the
+    /// queue is closed and has none.
+    pub(crate) fn take(&self, timeout: Option<Duration>) -> Option<Vec<Record>> {
         let mut pending = self.pending.lock();
-        self.changed.wait_while(&mut pending, |pending| pending.ready == 0 && !pending.closed);
+        let is_idle = |pending: &mut Pending| pending.ready == 0 && !pending.closed;
+        match timeout {
+            Some(time) => _ = self.changed.wait_while_for(&mut pending, is_idle, time),
+            None => self.changed.wait_while(&mut pending, is_idle),
+        }
         let ready = std::mem::take(&mut pending.ready);
         let rest = pending.records.split_off(ready);
-        Some(std::mem::replace(&mut pending.records, rest)).filter(|batch| !batch.is_empty())
+        self.changed.notify_all();
+        (ready > 0 || !pending.closed).then(|| std::mem::replace(&mut pending.records, rest))
     }
 
     /// Waits before a retry. Returns false if there is no time for one, since the queue is closed.
@@ -63,16 +75,42 @@ impl Queue {
 
     pub(crate) fn report_durable(&self, count: usize) {
         self.report(|progress| {
-            *progress = Progress { durable: progress.durable + count as u64, failure: None }
+            progress.durable += count as u64;
+            progress.failure = None;
         });
     }
 
+    pub(crate) fn refuse_writes(&self, cause: &str) {
+        let error = self.cannot_write(cause, "This request has changed nothing.");
+        self.report(|progress| progress.refusal = Some(error));
+    }
+
+    pub(crate) fn accept_writes(&self) {
+        self.report(|progress| progress.refusal = None);
+    }
+
     pub(crate) fn report_failure(&self, cause: &str) {
-        let text =
-            format!("Cosmolite cannot write to its data folder {}: {cause}", self.path.display());
-        self.report(|progress| {
-            progress.failure = Some(Error::new(Status::ServiceUnavailable, text).bare());
-        });
+        let outcome = "This request's outcome is unknown: it has taken effect in memory, and lasts \
+                       only if it can be saved before the emulator stops.";
+        let error = self.cannot_write(cause, outcome);
+        self.report(|progress| progress.failure = Some(error));
+    }
+
+    /// What a stop says when it has to leave records unsaved.
+    pub(crate) fn loss(&self, cause: &str) -> Error {
+        unavailable(format!(
+            "could not save the last changes to the data folder {}: {cause}; every write that was \
+             acknowledged is there",
+            self.path.display()
+        ))
+    }
+
+    fn cannot_write(&self, cause: &str, outcome: &str) -> Error {
+        unavailable(format!(
+            "Cosmolite cannot write to its data folder {}: {cause}. {outcome} Free some space or \
+             mend the disk, and writes will resume.",
+            self.path.display()
+        ))
     }
 
     pub(crate) fn wait_until_durable(&self) -> Result<()> {
@@ -135,13 +173,21 @@ impl Journal for Queue {
         Some(Box::pin(async move {
             let settled = progress.wait_for(|progress| progress.outcome(count).is_some()).await;
             let outcome = settled.ok().and_then(|progress| progress.outcome(count));
-            outcome.unwrap_or_else(|| {
-                Err(Error::new(Status::ServiceUnavailable, "Cosmolite has stopped.").bare())
-            })
+            outcome.unwrap_or_else(|| Err(unavailable("Cosmolite has stopped.".into())))
         }))
     }
 
     fn check_writable(&self) -> Result<()> {
-        self.progress.borrow().failure.clone().map_or(Ok(()), Err)
+        self.progress.borrow().refusal.clone().map_or(Ok(()), Err)
     }
+
+    fn wait_for_backlog(&self) {
+        self.changed.wait_while(&mut self.pending.lock(), |pending| {
+            pending.ready >= BACKLOG_RECORDS_MAX && self.progress.borrow().failure.is_none()
+        });
+    }
+}
+
+fn unavailable(text: String) -> Error {
+    Error::new(Status::ServiceUnavailable, text).bare()
 }

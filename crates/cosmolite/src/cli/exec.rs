@@ -50,7 +50,11 @@ pub(super) async fn run(args: Args, target: Target) -> Result<ExitCode> {
 
     let supervisor = Supervisor::new().context("cannot listen for signals")?;
     match command.spawn() {
-        Ok(child) => supervisor.wait(child).await.context("cannot wait for the command"),
+        Ok(child) => {
+            let status = supervisor.wait(child).await.context("cannot wait for the command")?;
+            emulator.stop()?;
+            Ok(status)
+        }
         Err(error) => {
             eprintln!("error: cannot run '{}': {error}", program.display());
             Ok(if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN }.into())

@@ -49,13 +49,14 @@ pub(super) async fn run(args: Args, target: Target) -> Result<()> {
         () = signal => {}
         closed = stop::stdin_closed(), if args.stop_with_stdin => closed?,
     }
-    Ok(())
+    Ok(emulator.stop()?)
 }
 
 pub(super) fn start(config: Config) -> Result<Emulator, StartError> {
     if let Err(error) = rlimit::increase_nofile_limit(DESCRIPTORS_WANTED) {
         tracing::debug!("cannot raise the limit on open files: {error}");
     }
+    stop::survive_file_size_limit();
     Emulator::start(config)
 }
 

@@ -22,6 +22,15 @@ pub(super) fn signal() -> Result<impl Future<Output = ()>> {
     })
 }
 
+/// A write past the limit on file size kills a process that does not handle SIGXFSZ. With a
+/// handler, which outlasts its listener, the write fails as it does on a full disk.
+pub(super) fn survive_file_size_limit() {
+    #[cfg(unix)]
+    if let Err(error) = tokio::signal::unix::signal(rustix::process::Signal::XFSZ.as_raw().into()) {
+        tracing::debug!("cannot handle SIGXFSZ: {error}");
+    }
+}
+
 pub(super) async fn stdin_closed() -> Result<()> {
     // A thread of its own, since the runtime would wait at exit for a read that cannot be cancelled.
     let (open, closed) = oneshot::channel::<()>();

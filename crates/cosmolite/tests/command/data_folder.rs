@@ -1,5 +1,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
@@ -11,6 +12,27 @@ const FILES: [&str; 2] = ["cosmolite.format", "cosmolite.redb"];
 
 pub(crate) fn serve(folder: &Path, flags: &[&str]) -> Served {
     Served::start(&[&["--data-path", text(folder)], flags].concat())
+}
+
+fn serve_until_stopped(folder: &Path, flags: &[&str]) -> Served {
+    let mut command = cosmolite(&["--data-path", text(folder), "--stop-with-stdin"]);
+    Served::spawn(command.args(flags).stdin(Stdio::piped()))
+}
+
+/// A folder whose emulator was killed after it had acknowledged ten items, one commit each.
+fn killed_folder() -> TempDir {
+    let folder = tempdir().unwrap();
+    let served = serve(folder.path(), &FROZEN);
+    create_orders(&served);
+    for id in 0..10 {
+        served.create(&format!("{ORDERS}/docs"), &format!(r#"{{"id":"item{id}","pk":"a"}}"#));
+    }
+    folder
+}
+
+fn create_orders(served: &Served) {
+    served.create("/dbs", r#"{"id":"shop"}"#);
+    served.create("/dbs/shop/colls", r#"{"id":"orders","partitionKey":{"paths":["/pk"]}}"#);
 }
 
 pub(crate) fn fixture(name: &str) -> PathBuf {
@@ -63,12 +85,10 @@ fn everything_survives_a_kill() {
 #[test]
 fn every_released_format_opens_whole() {
     if let Some(folder) = std::env::var_os("NEW_FORMAT_FIXTURE").map(PathBuf::from) {
-        let served = serve(&folder, &FROZEN);
+        let served = serve_until_stopped(&folder, &FROZEN);
         populate(&served);
         fs::write(folder.join("expected.json"), format!("{:#}\n", observe(&served))).unwrap();
-        drop(served);
-        // Opening and closing it takes away the marks of the kill.
-        drop(cosmolite_journal::DataFolder::open(&folder).unwrap());
+        served.stop();
     }
     let expected: Value =
         fs::read_to_string(fixture("1").join("expected.json")).unwrap().parse().unwrap();
@@ -128,11 +148,105 @@ fn a_newer_format_is_refused() {
 
 #[test]
 fn the_other_billing_mode_is_refused() {
+    let folder = killed_folder();
+    let flags = ["--billing", "serverless"];
+    assert_refused_and_untouched(folder.path(), &flags, "start with --billing provisioned");
+}
+
+#[test]
+fn a_missing_store_is_refused_unless_it_was_never_finished() {
     let copy = copy_of(&fixture("1"));
-    let mut command =
-        cosmolite(&["--port", "0", "--data-path", text(copy.path()), "--billing", "serverless"]);
-    assert_fails(&mut command, "start with --billing provisioned");
-    assert_eq!(ids(&serve(copy.path(), &FROZEN), ORDERS).len(), 2);
+    fs::remove_file(copy.path().join(FILES[1])).unwrap();
+    assert_refused_and_untouched(copy.path(), &[], "cosmolite.redb is missing");
+    fs::write(copy.path().join("cosmolite.redb.new"), "half").unwrap();
+    assert_eq!(serve(copy.path(), &[]).get("/dbs")["_count"], 0);
+}
+
+#[test]
+fn damage_after_a_kill_loses_no_item_in_silence() {
+    let killed = killed_folder();
+    let whole = fs::read(killed.path().join(FILES[1])).unwrap();
+    // The flags of the header have no checksum. The other flips are in commit slots and items.
+    let flags = (0..8).map(|bit| (9, bit));
+    let slots = (64..320).step_by(13).map(|at| (at, 0));
+    let items = (0..whole.len()).filter(|&at| whole[at..].starts_with(b"item9")).map(|at| (at, 0));
+    let mut refused = 0;
+    for (at, bit) in flags.chain(slots).chain(items) {
+        let (copy, mut damaged) = (copy_of(killed.path()), whole.clone());
+        damaged[at] ^= 1 << bit;
+        fs::write(copy.path().join(FILES[1]), &damaged).unwrap();
+        match cosmolite_journal::DataFolder::open(copy.path()) {
+            Ok((_, image)) => {
+                let items = &image.containers[0].items;
+                assert_eq!(items.len(), 10, "bit {bit} of byte {at}");
+                assert!(items[9].document.as_str().contains("item9"), "byte {at}");
+            }
+            Err(error) => {
+                assert!(error.to_string().contains("it is damaged"), "byte {at}: {error}");
+                refused += 1;
+            }
+        }
+        assert!(fs::read(copy.path().join(FILES[1])).unwrap() == damaged, "byte {at} changed it");
+    }
+    assert!(refused > 0);
+}
+
+#[test]
+fn a_store_whose_current_commit_was_misnamed_goes_on_from_the_newest() {
+    let folder = killed_folder();
+    let mut store = fs::read(folder.path().join(FILES[1])).unwrap();
+    store[9] ^= 1;
+    fs::write(folder.path().join(FILES[1]), store).unwrap();
+    serve(folder.path(), &FROZEN).create(&format!("{ORDERS}/docs"), r#"{"id":"x","pk":"a"}"#);
+    assert_eq!(ids(&serve(folder.path(), &FROZEN), ORDERS).len(), 11);
+}
+
+/// Serves with a limit on file size of 8 MB, or of 16 where the shell counts in KB.
+#[cfg(unix)]
+fn serve_with_a_file_size_limit(folder: &Path) -> Served {
+    let script = r#"ulimit -f 16384 && exec "$0" --stop-with-stdin --data-path "$1""#;
+    let mut command = isolated("sh");
+    let served =
+        Served::spawn(command.args(["-c", script, BINARY, text(folder)]).stdin(Stdio::piped()));
+    create_orders(&served);
+    served
+}
+
+#[cfg(unix)]
+#[test]
+fn near_a_file_size_limit_writes_are_refused_and_change_nothing() {
+    let folder = tempdir().unwrap();
+    let served = serve_with_a_file_size_limit(folder.path());
+    let create = |id: usize| {
+        let item = format!(r#"{{"id":"{id}","pk":"a","fill":"{}"}}"#, "x".repeat(100_000));
+        rest(served.port, "POST", &format!("{ORDERS}/docs"), &[KEY_A], &item).unwrap()
+    };
+    let (stored, (status, body)) =
+        (0..200).map(create).enumerate().find(|it| it.1.0 != 201).unwrap();
+    assert!(status == 503 && body.to_string().contains("changed nothing"), "{body}");
+    let count = |served: &Served| served.get("/_cosmolite/stats")["containers"][0]["items"].take();
+    assert_eq!(count(&served), stored);
+    assert!(served.stop().status.success());
+    assert_eq!(count(&serve(folder.path(), &[])), stored);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stop_that_could_not_save_exits_with_an_error() {
+    let folder = tempdir().unwrap();
+    let served = serve_with_a_file_size_limit(folder.path());
+    // One request that writes far more than the limit, so that no reserve can save it.
+    let body = "function () { for (let id = 0; id < 20; id++) \
+                __.createDocument(__.getSelfLink(), { pk: 'a', fill: 'x'.repeat(1e6) }); }";
+    let sprocs = format!("{ORDERS}/sprocs");
+    served.create(&sprocs, &serde_json::json!({ "id": "fill", "body": body }).to_string());
+    let (status, body) =
+        rest(served.port, "POST", &format!("{sprocs}/fill"), &[KEY_A], "[]").unwrap();
+    assert!(status == 503 && body.to_string().contains("outcome is unknown"), "{body}");
+    let stopped = served.stop();
+    assert_eq!(stopped.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&stopped.stderr).contains("error: could not save"));
+    assert_eq!(serve(folder.path(), &[]).get(&sprocs)["_count"], 1);
 }
 
 #[test]

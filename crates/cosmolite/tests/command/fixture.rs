@@ -1,7 +1,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::time::SystemTime;
 
 use chrono::{DateTime, Utc};
@@ -132,6 +132,14 @@ impl Served {
     #[track_caller]
     pub(crate) fn get(&self, path: &str) -> Value {
         self.call("GET", path, &[], "")
+    }
+
+    /// Stops one that was started with `--stop-with-stdin`, and gives its exit status and its log.
+    pub(crate) fn stop(mut self) -> Output {
+        drop(self.child.stdin.take());
+        let mut stderr = Vec::new();
+        self.child.stderr.take().unwrap().read_to_end(&mut stderr).unwrap();
+        Output { status: self.child.wait().unwrap(), stdout: Vec::new(), stderr }
     }
 
     /// Waits for the next line of the log.

@@ -36,6 +36,10 @@ pub trait Journal: Send + Sync {
 
     /// An error while records cannot be written. The engine then refuses writes.
     fn check_writable(&self) -> Result<()>;
+
+    /// Blocks while many records wait to be written. Long background work calls it between its
+    /// steps, with no latch held, so that a request's record is never far back in the queue.
+    fn wait_for_backlog(&self) {}
 }
 
 /// Each record survives a crash whole or not at all, and never without those before it.

@@ -39,7 +39,7 @@ pub(super) async fn run(args: Args, target: Target) -> Result<()> {
     serve::warn_if_exposed(&emulator);
     serve::announce(&banner(&emulator, scheme, &purposes));
     signal.await;
-    Ok(())
+    Ok(emulator.stop()?)
 }
 
 fn export_certificate(emulator: &Emulator, folder: &Path) -> io::Result<()> {
