@@ -1,5 +1,6 @@
 #!/bin/sh
 # Adds the emulator's certificate to the trust store of Linux or macOS, or removes it.
+# On Linux, DESTDIR names another root for the store's folder.
 set -eu
 
 fail() {
@@ -24,24 +25,37 @@ if [ "$(uname)" = Darwin ]; then
     exec security add-trusted-cert -r trustRoot -p ssl -k "$HOME/Library/Keychains/login.keychain-db" "$file"
 fi
 
-# install_into ANCHORS REFRESH: finishes the job if this distribution has that folder and command.
-install_into() {
-    if [ ! -d "$1" ] || ! command -v "$2" >/dev/null; then
-        return 0
-    fi
-    [ -w "$1" ] || fail "cannot write to $1; run this with sudo"
-    # Named by its content, so that certificates for different names can be trusted side by side.
-    anchor=$1/cosmolite-$(cksum <"$file" | cut -d ' ' -f 1).crt
-    if $remove; then
-        rm -f "$anchor"
-    else
-        install -m 644 "$file" "$anchor"
-    fi
-    exec "$2"
+# The extraction of p11-kit passes over a certificate that is no authority, unless told otherwise.
+p11_kit_object() {
+    printf '%s\n' '[p11-kit-object-v1]' 'label: "Cosmolite"' 'trusted: true' 'certificate-category: authority'
+    pem
 }
 
-install_into /usr/local/share/ca-certificates update-ca-certificates  # Debian, Ubuntu, Alpine
-install_into /etc/pki/ca-trust/source/anchors update-ca-trust         # Fedora, RHEL
-install_into /etc/pki/trust/anchors update-ca-certificates            # SUSE
-install_into /etc/ca-certificates/trust-source/anchors update-ca-trust # Arch
+# This is the certificate alone, without the CRLF or the text around it that an editor or a tool may add.
+pem() {
+    tr -d '\r' <"$file" | sed -n 's/.*\(-----BEGIN CERTIFICATE-----\)/\1/; /BEGIN CERTIFICATE/,/END CERTIFICATE/p'
+}
+
+# install_into FOLDER EXTENSION CONTENT REFRESH: finishes the job if this distribution has that folder and command.
+install_into() {
+    folder=${DESTDIR:-}$1
+    if [ ! -d "$folder" ] || ! command -v "$4" >/dev/null; then
+        return 0
+    fi
+    [ -w "$folder" ] || fail "cannot write to $folder; run this with sudo"
+    # The name follows the content, so that certificates for different names can be trusted side by side.
+    name=cosmolite-$(cksum <"$file" | cut -d ' ' -f 1)
+    # Release 0.1.0 put a file in anchors.
+    rm -f "$folder/$name.$2" "$folder/anchors/$name.crt"
+    if ! $remove; then
+        "$3" >"$folder/$name.$2"
+        chmod 644 "$folder/$name.$2"
+    fi
+    exec "$4"
+}
+
+install_into /usr/local/share/ca-certificates crt pem update-ca-certificates            # Debian, Ubuntu, Alpine
+install_into /etc/pki/ca-trust/source p11-kit p11_kit_object update-ca-trust            # Fedora, RHEL
+install_into /etc/pki/trust p11-kit p11_kit_object update-ca-certificates               # SUSE
+install_into /etc/ca-certificates/trust-source p11-kit p11_kit_object update-ca-trust   # Arch
 fail "found no trust store; install the ca-certificates package, or set SSL_CERT_FILE=$file"
