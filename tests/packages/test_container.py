@@ -180,12 +180,23 @@ def test_junk_does_not_stop_the_start(start):
 def test_the_vnext_flags_are_taken_beside_our_own(start, tmp_path):
     flags = (
         "--protocol https --enable-explorer false --explorer-protocol http --log-level quiet --enable-telemetry false "
-        "--enable-otlp --enable-console true --query-buffer-size 4096 --default-consistency-level eventual --throttle"
+        "--enable-otlp --enable-console true --query-buffer-size 4096 --default-consistency-level eventual --throttle "
+        "--verbose true --gateway-engine x --change-stream-retention-size-mb 64 --enable-package-update false"
     )
     container = start(*flags.split(), "--data-path", tmp_path / "elsewhere")
     assert json.loads(container.get("/").text)["userConsistencyPolicy"]["defaultConsistencyLevel"] == "Eventual"
     assert json.loads(container.get("/_cosmolite/settings", authorization=f"Bearer {WELL_KNOWN_KEY}").text)["throttle"]
     assert list((tmp_path / "elsewhere").glob("*.redb"))
+
+
+def test_init_scripts_are_refused_by_name(start):
+    assert "the .csh scripts in /seeds are not run" in start("--enable-init-data", "true", "--init-path", "/seeds").log
+
+
+@pytest.mark.parametrize(("flags", "level"), [([], "Strong"), (["--consistency", "session"], "Session")])
+def test_the_classic_consistency_applies_unless_a_flag_names_one(start, flags, level):
+    account = json.loads(start(*flags, **classic(ARGS="/NoUI /consistency=strong")).get("/").text)
+    assert account["userConsistencyPolicy"]["defaultConsistencyLevel"] == level
 
 
 @pytest.mark.parametrize(

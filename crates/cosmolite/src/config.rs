@@ -3,10 +3,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use cosmolite_engine::TimeSource;
+use cosmolite_engine::{Config as AccountConfig, TimeSource};
 use cosmolite_script::QuickJs;
+use cosmolite_server::Config as ServerConfig;
 
-use crate::{AccountConfig, CertificateSource, ServerConfig};
+use crate::certificate::CertificateSource;
 
 /// All that an emulator is started with. The defaults are the command's, except for the port.
 #[derive(Clone)]

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use cosmolite_engine::{Account, OpenError};
+use cosmolite_engine::{Account, Config as AccountConfig, OpenError};
 use cosmolite_journal::DataFolder;
 
+use crate::error::StartError;
 use crate::seed::{self, SeedError};
-use crate::{AccountConfig, StartError};
 
 /// The account must not be used once the folder has been dropped.
 pub(crate) fn open(

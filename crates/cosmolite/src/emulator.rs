@@ -1,53 +1,24 @@
-use std::io::{self, ErrorKind};
+use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZero;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use cosmolite_engine::Account;
+use cosmolite_engine::{Account, ClockReading, Error, Stats};
 use cosmolite_journal::DataFolder;
-use cosmolite_server::{BLOCKING_THREADS, BindError, Control, Listeners};
+use cosmolite_server::{AccountKey, BLOCKING_THREADS, Control, Listeners};
 use tokio::runtime::{self, Runtime};
 use tokio::sync::oneshot;
 
-use crate::seed::SeedError;
-use crate::{
-    AccountKey, Certificate, CertificateError, CertificateSource, ClockReading, Config, Error,
-    Stats, data,
-};
+use crate::certificate::{Certificate, CertificateSource};
+use crate::config::Config;
+use crate::data;
+use crate::error::StartError;
 
 /// More threads than this only slow the start: long work has a pool of its own.
 const IO_THREADS_MAX: usize = 8;
 /// Room for the deepest query or document that is accepted. Untouched pages cost nothing.
 const STACK_BYTES: usize = 16 * 1024 * 1024;
-
-/// Why an emulator did not start.
-#[derive(Debug, thiserror::Error)]
-pub enum StartError {
-    #[error("port {0} is in use; choose another with --port, or --port 0 for any free one")]
-    PortInUse(u16),
-    #[error("{0}; check --host and --port")]
-    Bind(BindError),
-    #[error(transparent)]
-    Certificate(#[from] CertificateError),
-    #[error(transparent)]
-    DataFolder(#[from] cosmolite_journal::Error),
-    #[error("{0}")]
-    UnusableData(String),
-    #[error(transparent)]
-    Seed(#[from] SeedError),
-    #[error("cannot start the server's threads: {0}")]
-    Threads(io::Error),
-}
-
-impl From<BindError> for StartError {
-    fn from(error: BindError) -> Self {
-        match error.cause.kind() {
-            ErrorKind::AddrInUse => Self::PortInUse(error.address.port()),
-            _ => Self::Bind(error),
-        }
-    }
-}
 
 /// A running emulator. It has threads of its own, so it suits both synchronous and asynchronous
 /// callers. Dropping it lets requests in flight finish, and frees the port.

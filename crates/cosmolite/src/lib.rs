@@ -8,10 +8,21 @@
 #![doc = include_str!("../examples/expiry.rs")]
 //! ```
 
+// Each module imports only those above it. The command line is in `cli`, which `main.rs` declares.
+//
+// | Module        | Job                                                            |
+// |---------------|----------------------------------------------------------------|
+// | `certificate` | Making, keeping and reading the certificate that is served     |
+// | `seed`        | Seed folders and files of items: reading them and writing them |
+// | `config`      | All that an emulator is started with                           |
+// | `error`       | Why an emulator did not start                                  |
+// | `data`        | The account at start, from a data folder and a seed            |
+// | `emulator`    | The running emulator and its threads                           |
 mod certificate;
 mod config;
 mod data;
 mod emulator;
+mod error;
 pub mod seed;
 
 pub use cosmolite_engine::{
@@ -22,4 +33,5 @@ pub use cosmolite_server::{AccountKey, Config as ServerConfig, Credentials, Endp
 
 pub use crate::certificate::{Certificate, CertificateError, CertificateSource};
 pub use crate::config::Config;
-pub use crate::emulator::{Emulator, StartError};
+pub use crate::emulator::Emulator;
+pub use crate::error::StartError;

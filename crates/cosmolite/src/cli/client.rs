@@ -6,7 +6,6 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow, bail};
 use bytes::Bytes;
-use chrono::{DateTime, Utc};
 use cosmolite::AccountKey;
 use http::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
 use http::{Method, Request, Response, StatusCode, request};
@@ -72,8 +71,7 @@ impl Client {
     /// Starts a signed request of the service's REST API.
     pub(super) fn signed(&self, method: Method, path: &[&str]) -> Result<request::Builder> {
         let path = format!("/{}", route(path));
-        let date =
-            DateTime::<Utc>::from(SystemTime::now()).format("%a, %d %b %Y %T GMT").to_string();
+        let date = httpdate::fmt_http_date(SystemTime::now());
         Ok(Request::builder()
             .header(AUTHORIZATION, self.key.authorization(&method, &path, &date)?)
             .header("x-ms-date", date)

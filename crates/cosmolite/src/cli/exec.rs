@@ -12,7 +12,7 @@ use tempfile::TempPath;
 
 use self::system::Supervisor;
 use super::flags::{ServeFlags, Target};
-use super::{serve, start_log};
+use super::serve;
 
 /// The statuses that a shell gives.
 const CANNOT_RUN: u8 = 126;
@@ -34,11 +34,10 @@ pub(super) struct Args {
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
     #[command(flatten)]
-    flags: ServeFlags,
+    pub(super) flags: ServeFlags,
 }
 
 pub(super) async fn run(args: Args, target: Target) -> Result<ExitCode> {
-    start_log(args.flags.log_level);
     let (program, arguments) = args.command.split_first().context("name a command to run")?;
     let emulator = serve::start(args.flags.into_config(target)?)?;
     serve::warn_if_exposed(&emulator);

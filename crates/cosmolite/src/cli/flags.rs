@@ -3,16 +3,15 @@
 use std::net::IpAddr;
 use std::path::PathBuf;
 
+use super::log::LogLevel;
+use super::time::{parse_date, parse_duration};
 use anyhow::{Result, ensure};
+use clap::Args;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
 use cosmolite::{
     AccountConfig, AccountKey, Billing, CertificateSource, Config, Consistency, Credentials,
     Endpoint, Prices, ServerConfig, Settings,
 };
-use tracing::Level;
-
-use super::time::{parse_date, parse_duration};
 
 pub(super) const DEFAULT_PORT: u16 = 8081;
 
@@ -67,10 +66,10 @@ struct AccountFlags {
     #[arg(long, env = "COSMOLITE_THROTTLE", value_parser = BoolishValueParser::new())]
     throttle: bool,
 
-    /// The account's default consistency level
-    #[arg(long, env = "COSMOLITE_CONSISTENCY", value_name = "LEVEL", default_value = "Session")]
+    /// The account's default consistency level [default: Session]
+    #[arg(long, env = "COSMOLITE_CONSISTENCY", value_name = "LEVEL")]
     #[arg(ignore_case = true, value_parser = consistency_level())]
-    consistency: Consistency,
+    consistency: Option<Consistency>,
 
     /// How long an expired item waits before the purge may take it, such as 30 or 5m
     #[arg(long, env = "COSMOLITE_PURGE_DELAY", value_name = "SECONDS", default_value = "0")]
@@ -157,21 +156,14 @@ pub(super) struct CertificateFlags {
     cert_password: Option<String>,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub(super) enum LogLevel {
-    #[value(alias = "quiet")]
-    Error,
-    #[default]
-    Warn,
-    Info,
-    #[value(alias = "trace")]
-    Debug,
-}
-
 const BILLING_MODES: [(&str, Billing); 2] =
     [("provisioned", Billing::Provisioned), ("serverless", Billing::Serverless)];
 
 impl ServeFlags {
+    pub(super) fn consistency(&self) -> Option<Consistency> {
+        self.account.consistency
+    }
+
     pub(super) fn into_config(self, target: Target) -> Result<Config> {
         Ok(Config {
             host: target.host.0,
@@ -190,7 +182,7 @@ impl AccountFlags {
     fn into_config(self) -> AccountConfig {
         AccountConfig {
             billing: self.billing,
-            consistency: self.consistency,
+            consistency: self.consistency.unwrap_or(Consistency::Session),
             settings: Settings { throttle: self.throttle, purge_delay_seconds: self.purge_delay },
             prices: self.prices.unwrap_or_default(),
             continuous_backup: self.continuous_backup,
@@ -227,17 +219,6 @@ impl From<CertificateFlags> for CertificateSource {
                 password: flags.cert_password,
             },
             None => Self::Generated { folder: flags.cert_dir, names: flags.cert_name },
-        }
-    }
-}
-
-impl From<LogLevel> for Level {
-    fn from(level: LogLevel) -> Self {
-        match level {
-            LogLevel::Error => Self::ERROR,
-            LogLevel::Warn => Self::WARN,
-            LogLevel::Info => Self::INFO,
-            LogLevel::Debug => Self::DEBUG,
         }
     }
 }

@@ -1,26 +1,38 @@
 //! The command line. With no subcommand it serves; most subcommands are clients of a running one.
+//!
+//! Each module imports only those above it:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `table`, `time` | Columns, durations and dates as text |
+//! | `log`, `stop` | The log, and what tells a server to stop |
+//! | `flags`, `environment` | The flags that subcommands share, and unknown variables |
+//! | `client` | Calls to a running emulator |
+//! | `serve` | The command with no subcommand |
+//! | `exec`, `container` | The other subcommands that serve |
+//! | `commands` | The subcommands that call a running emulator |
 
 mod client;
 mod commands;
 mod container;
+mod environment;
 mod exec;
 mod flags;
+mod log;
 mod serve;
 mod stop;
 mod table;
 mod time;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
+use self::flags::Target;
 use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
-use tracing::Level;
-
-use self::flags::{LogLevel, Target};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,14 +68,19 @@ enum Command {
 }
 
 pub(crate) fn run() -> Result<ExitCode> {
-    let Cli { command, target, serve } = parse().unwrap_or_else(|error| error.exit());
+    let mut definition = Cli::command();
+    let Cli { command, target, serve } =
+        parse(&mut definition).unwrap_or_else(|error| error.exit());
+    log::start(match &command {
+        Some(Command::Exec(args)) => args.flags.log_level,
+        Some(Command::Container(args)) => args.log_level(),
+        _ => serve.flags.log_level,
+    });
+    environment::warn_of_unknown_variables(&definition);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     match command {
         None => runtime.block_on(serve::run(serve, target))?,
-        Some(Command::Client(command)) => {
-            start_log(serve.flags.log_level);
-            runtime.block_on(command.run(target))?;
-        }
+        Some(Command::Client(command)) => runtime.block_on(command.run(target))?,
         Some(Command::Exec(args)) => return runtime.block_on(exec::run(*args, target)),
         Some(Command::Container(args)) => runtime.block_on(container::run(*args, target))?,
         Some(Command::Completions { shell }) => print_completions(shell)?,
@@ -78,10 +95,9 @@ fn print_completions(shell: Shell) -> io::Result<()> {
     io::stdout().write_all(&script)
 }
 
-fn parse() -> Result<Cli, clap::Error> {
-    let mut definition = Cli::command();
+fn parse(definition: &mut clap::Command) -> Result<Cli, clap::Error> {
     let matches = definition.get_matches_mut();
-    if let Some(message) = misplaced_flag(&definition, &matches) {
+    if let Some(message) = misplaced_flag(definition, &matches) {
         return Err(definition.error(ErrorKind::ArgumentConflict, message));
     }
     let mut cli = Cli::from_arg_matches(&matches)?;
@@ -106,18 +122,6 @@ fn misplaced_flag(definition: &clap::Command, matches: &ArgMatches) -> Option<St
     Some(format!(
         "--{flag} before '{subcommand}' has no effect; see 'cosmolite {subcommand} --help'"
     ))
-}
-
-fn start_log(level: Option<LogLevel>) {
-    let has_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    tracing_subscriber::fmt()
-        .with_max_level(Level::from(level.unwrap_or_default()))
-        .with_target(false)
-        .with_ansi(has_colour)
-        .with_writer(io::stderr)
-        // Reporting a closed stderr on stderr would panic.
-        .log_internal_errors(false)
-        .init();
 }
 
 #[cfg(test)]

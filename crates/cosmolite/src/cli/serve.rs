@@ -7,7 +7,7 @@ use cosmolite::{Config, Emulator, StartError};
 use serde_json::json;
 
 use super::flags::{ServeFlags, Target};
-use super::{start_log, stop};
+use super::stop;
 
 /// More than the server's limit on connections. Shells often start with 256 or 1,024.
 const DESCRIPTORS_WANTED: u64 = 16_384;
@@ -36,7 +36,6 @@ enum Banner {
 
 /// Serves until it is told to stop.
 pub(super) async fn run(args: Args, target: Target) -> Result<()> {
-    start_log(args.flags.log_level);
     // Before the banner, since whoever waits for it may signal at once.
     let signal = stop::signal()?;
     let emulator = start(args.flags.into_config(target)?)?;

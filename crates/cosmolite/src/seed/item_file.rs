@@ -1,31 +1,41 @@
 use std::fmt::Display;
+use std::io::Read;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use cosmolite_engine::{Account, ContainerPath};
-use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::{SeedError, line_at, read_text};
+use super::error::SeedError;
+use super::ids::IdRepairs;
+use super::{text, wrappers};
 
-/// A file of items: any number of JSON values, each an item, an array of items, or the reply to a
-/// query. That covers JSON Lines, and pages that were saved one after another.
+/// A file of items: any number of JSON values, each an item, an array of items, or a wrapper of
+/// items such as the reply to a query. That covers JSON Lines, and pages saved one after another.
 pub struct ItemFile {
     path: PathBuf,
     text: String,
+    /// The items are found once, so that a generated id stays the same.
+    found: OnceLock<(Vec<Item>, IdRepairs)>,
 }
 
-#[derive(Deserialize)]
-struct QueryReply<'a> {
-    #[serde(borrow, rename = "Documents")]
-    documents: Vec<&'a RawValue>,
-    /// An item may have a member called `Documents` too, but only an item has an id.
-    id: Option<IgnoredAny>,
+struct Item {
+    span: Range<usize>,
+    /// This takes the place of the file's text, if the id needed repair.
+    repaired: Option<Box<str>>,
 }
 
 impl ItemFile {
     pub fn read(path: &Path) -> Result<Self, SeedError> {
-        Ok(Self { path: path.to_owned(), text: read_text(path)? })
+        Ok(Self { path: path.to_owned(), text: text::read(path)?, found: OnceLock::new() })
+    }
+
+    /// Reads a stream to its end. Errors call it `name`.
+    pub fn from_reader(name: &str, mut reader: impl Read) -> Result<Self, SeedError> {
+        let (path, mut bytes) = (PathBuf::from(name), Vec::new());
+        reader.read_to_end(&mut bytes).map_err(SeedError::in_file(&path))?;
+        Ok(Self { text: text::decode(&path, bytes)?, path, found: OnceLock::new() })
     }
 
     /// Stores all of the items or none. With `only_check`, they are checked but not stored.
@@ -37,51 +47,75 @@ impl ItemFile {
     ) -> Result<(), SeedError> {
         // Large files have an item on each line, and finding the items of any other takes a pass of
         // its own. A refusal stores nothing.
-        if account.import_items(container, &self.lines(), only_check).is_ok() {
+        let lines = self.lines();
+        if !lines.is_empty() && account.import_items(container, &lines, only_check).is_ok() {
             return Ok(());
         }
-        let items = self.items()?;
-        account.import_items(container, &items, only_check).map_err(|refusal| match refusal.index {
-            Some(index) => self.blame(items[index], refusal.error),
-            None => SeedError::in_file(&self.path)(refusal.error),
-        })
+        let (items, repairs) = (self.items()?, self.id_repairs()?);
+        account.import_items(container, &items, only_check).map_err(|refusal| {
+            match refusal.index {
+                Some(index) => self.blame(items[index], refusal.error),
+                None => SeedError::in_file(&self.path)(refusal.error),
+            }
+        })?;
+        if items.is_empty() {
+            tracing::warn!("{}: it is empty, or holds no items", self.path.display());
+        } else if !only_check && repairs != IdRepairs::default() {
+            tracing::warn!("{}: {repairs}", self.path.display());
+        }
+        Ok(())
+    }
+
+    /// The text of each item, with a string for its id.
+    pub fn items(&self) -> Result<Vec<&str>, SeedError> {
+        Ok(self.found()?.0.iter().map(|item| self.text_of(item)).collect())
+    }
+
+    pub fn id_repairs(&self) -> Result<IdRepairs, SeedError> {
+        Ok(self.found()?.1)
+    }
+
+    /// An error at the line where `item`, which is one of [`Self::items`], starts.
+    pub fn blame(&self, item: &str, cause: impl Display) -> SeedError {
+        let mut found = self.found.get().into_iter().flat_map(|(items, _)| items);
+        match found.find(|found| std::ptr::eq(self.text_of(found), item)) {
+            Some(found) => SeedError::at(&self.path, &self.text, found.span.start, cause),
+            None => SeedError::in_file(&self.path)(cause),
+        }
     }
 
     fn lines(&self) -> Vec<&str> {
         self.text.lines().filter(|line| !line.trim_ascii().is_empty()).collect()
     }
 
-    /// The text of each item.
-    pub fn items(&self) -> Result<Vec<&str>, SeedError> {
-        let mut items = Vec::new();
-        for value in serde_json::Deserializer::from_str(&self.text).into_iter::<&RawValue>() {
-            let text =
-                value.map_err(|error| SeedError::in_json(&self.path, &self.text, &error))?.get();
-            match elements(text) {
-                Some(elements) => items.extend(elements.into_iter().map(RawValue::get)),
-                None => items.push(text),
-            }
-        }
-        Ok(items)
+    fn text_of<'a>(&'a self, item: &'a Item) -> &'a str {
+        item.repaired.as_deref().unwrap_or(&self.text[item.span.clone()])
     }
 
-    /// An error at the line where `item`, which is one of [`Self::items`], starts.
-    pub fn blame(&self, item: &str, cause: impl Display) -> SeedError {
-        let offset = item.as_ptr().addr() - self.text.as_ptr().addr();
-        SeedError {
-            line: Some(line_at(&self.text, offset)),
-            ..SeedError::in_file(&self.path)(cause)
+    fn found(&self) -> Result<&(Vec<Item>, IdRepairs), SeedError> {
+        match self.found.get() {
+            Some(found) => Ok(found),
+            None => self.find().map(|found| self.found.get_or_init(|| found)),
         }
     }
-}
 
-fn elements(text: &str) -> Option<Vec<&RawValue>> {
-    if text.starts_with('[') {
-        return serde_json::from_str(text).ok();
+    fn find(&self) -> Result<(Vec<Item>, IdRepairs), SeedError> {
+        let start_of = |value: &RawValue| value.get().as_ptr().addr() - self.text.as_ptr().addr();
+        let refuse = |value, cause| SeedError::at(&self.path, &self.text, start_of(value), cause);
+        let values: Result<Vec<&RawValue>, _> =
+            serde_json::Deserializer::from_str(&self.text).into_iter().collect();
+        let values = values.map_err(|error| SeedError::in_json(&self.path, &self.text, &error))?;
+        let (mut items, mut repairs) = (Vec::new(), IdRepairs::default());
+        for value in wrappers::items(&values).map_err(|doubt| refuse(doubt.value, doubt.cause))? {
+            let repaired = repairs.repair(value).map_err(|cause| refuse(value, cause))?;
+            let start = start_of(value);
+            items.push(Item {
+                span: start..start + value.get().len(),
+                repaired: repaired.map(Box::from),
+            });
+        }
+        Ok((items, repairs))
     }
-    let reply: QueryReply<'_> =
-        text.contains("\"Documents\"").then(|| serde_json::from_str(text).ok())??;
-    reply.id.is_none().then_some(reply.documents)
 }
 
 #[cfg(test)]
@@ -91,10 +125,8 @@ mod tests {
     use super::*;
 
     fn items(bytes: impl AsRef<[u8]>) -> Result<Value, String> {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, bytes).unwrap();
         let read = || {
-            Ok(ItemFile::read(file.path())?
+            Ok(ItemFile::from_reader("items", bytes.as_ref())?
                 .items()?
                 .iter()
                 .map(|item| item.parse::<Value>().unwrap())
@@ -114,6 +146,11 @@ mod tests {
             format!("{first:#}\n{second:#}\n"),
             format!("{:#}", json!({ "_rid": "x", "Documents": expected, "_count": 2 })),
             format!("{}{}", json!({ "Documents": [first] }), json!([second])),
+            format!("{:#}", json!({ "products": expected })),
+            format!("{}\n{}", json!({ "data": [first] }), json!({ "data": [second] })),
+            json!({ "collectionId": "c", "offerThroughput": 400, "data": expected }).to_string(),
+            json!([{ "Documents": [first], "_count": 1 }, { "Documents": [second], "_count": 1 }])
+                .to_string(),
         ] {
             assert_eq!(items(&text), Ok(expected.clone()), "{text}");
             let marked = || {
@@ -128,7 +165,64 @@ mod tests {
                 Ok(expected.clone())
             );
         }
-        assert_eq!(items("\n"), Ok(json!([])));
+        for empty in ["", "\n", "[]", r#"{"data": []}"#] {
+            assert_eq!(items(empty), Ok(json!([])));
+        }
+    }
+
+    #[test]
+    fn a_numeric_id_becomes_the_string_that_a_person_would_write() {
+        for (number, id) in [
+            ("7", "7"),
+            ("7.00", "7"),
+            ("-1.50", "-1.5"),
+            ("1e3", "1000"),
+            ("12345678901234567890123", "12345678901234567890123"),
+        ] {
+            let text = format!(r#"{{"of": {{"id": 1}}, "id" : {number} , "n": 2}}"#);
+            assert_eq!(items(text), Ok(json!([{ "of": { "id": 1 }, "id": id, "n": 2 }])));
+        }
+    }
+
+    #[test]
+    fn items_without_ids_get_distinct_ones_and_keep_their_members() {
+        let text = r#"{ } {"id": null} {"n": 1, "lines": [{"sku": 1}]} [{"lines": [{"id": "a"}]}] {"id": 5}"#;
+        let file = ItemFile::from_reader("items", text.as_bytes()).unwrap();
+        assert_eq!(file.items().unwrap(), file.items().unwrap());
+        assert_eq!(file.id_repairs().unwrap(), IdRepairs { generated: 4, numeric: 1 });
+        let mut found: Vec<Value> =
+            file.items().unwrap().iter().map(|it| it.parse().unwrap()).collect();
+        let ids =
+            found.iter_mut().map(|item| item.as_object_mut().unwrap().shift_remove("id").unwrap());
+        assert_eq!(ids.collect::<std::collections::HashSet<_>>().len(), 5);
+        assert_eq!(
+            Value::from(found),
+            json!([{}, {}, { "n": 1, "lines": [{ "sku": 1 }] }, { "lines": [{ "id": "a" }] }, {}])
+        );
+    }
+
+    #[test]
+    fn what_could_be_read_in_two_ways_is_refused_with_the_cause() {
+        for (text, words) in [
+            (
+                r#"{"count": 1, "items": [{"a": 1}]}"#,
+                "1: this object has no id, and its member 'items'",
+            ),
+            (r#"{"result": {"rows": [{"id": "1"}]}}"#, "its member 'result.rows'"),
+            (r#"{"a": [{"id": "1"}], "b": [{"id": "2"}]}"#, "its member 'a'"),
+            (
+                r#"{"next": 2, "value": [{"id": "1"}]} {"next": 3, "value": [{"id": "2"}]}"#,
+                "'value'",
+            ),
+            (r#"{"ann": {"age": 1}, "bob": {"age": 2}}"#, "items by name"),
+            ("{\"n\": 1}\n{\"lines\": [{}]}", "2: this object has no id and holds only an array"),
+            ("[{\"id\": \"1\"},\n{\"Id\": \"2\"}]", "2: this item has 'Id' but no 'id'"),
+            (r#"{"id": true}"#, "an id must be a string or a number"),
+            ("[1]", "an item must be a JSON object"),
+        ] {
+            let error = items(text).unwrap_err();
+            assert!(error.contains(words), "{text}: {error}");
+        }
     }
 
     #[test]
@@ -140,5 +234,17 @@ mod tests {
         assert!(
             items(b"{}\n{\"id\":\"\xe9\"}").unwrap_err().starts_with("2: this is neither UTF-8")
         );
+        for (text, words) in [
+            ("[{\"id\": \"é\"},\r\n]", "2: this is not JSON: remove the trailing comma"),
+            ("{}\n{\"id\": \"1\",}", "2: this is not JSON: remove the trailing comma"),
+            ("[\n  // one\n{}]", "2: this is not JSON: remove the comment"),
+            ("```json\n[]\n```", "remove the Markdown fence"),
+            (r#"{"é": -Infinity}"#, "write null for NaN or Infinity"),
+            ("{'id': '1'}", "write plain double quotes"),
+            ("[{}, {", "the file ends too early"),
+        ] {
+            let error = items(text).unwrap_err();
+            assert!(error.contains(words), "{text}: {error}");
+        }
     }
 }

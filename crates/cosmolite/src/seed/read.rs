@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use cosmolite_engine::{Declaration, Place, ScriptKind};
 use serde_json::{Value, json};
 
+use super::error::SeedError;
+use super::layout::{CONTAINER_FILE, DATABASE_FILE, SCRIPT_FOLDERS, text_of};
 use super::names::id_of;
-use super::{
-    Action, CONTAINER_FILE, DATABASE_FILE, SCRIPT_FOLDERS, SeedError, Step, read_text, text_of,
-};
+use super::step::{Action, Step};
+use super::{settings, text};
 
 const ITEMS_FOLDER: &str = "items";
 const ITEM_EXTENSIONS: [&str; 3] = ["json", "jsonl", "ndjson"];
@@ -33,8 +34,9 @@ impl Steps {
     fn database(&mut self, folder: &Path) -> Result<(), SeedError> {
         let file = folder.join(DATABASE_FILE);
         let mut body = if file.exists() { read_object(&file)? } else { json!({}) };
+        settings::check("database", &mut body, &file)?;
         let database = identify(&mut body, folder);
-        let users = take_list(&mut body, "users", &file)?;
+        let users = take_list(&mut body, "users");
         self.declare(&file, Place::Database, body);
         for entry in entries(folder)?.into_iter().filter(|entry| *entry != file) {
             expect_folder(
@@ -43,16 +45,16 @@ impl Steps {
             )?;
             self.container(&entry, &database)?;
         }
-        users.into_iter().try_for_each(|user| self.user(&file, &database, user))
+        users.into_iter().for_each(|user| self.user(&file, &database, user));
+        Ok(())
     }
 
-    fn user(&mut self, file: &Path, database: &str, mut body: Value) -> Result<(), SeedError> {
+    fn user(&mut self, file: &Path, database: &str, mut body: Value) {
         let (permissions, user) =
-            (take_list(&mut body, "permissions", file)?, text_of(&body, "id").into());
+            (take_list(&mut body, "permissions"), text_of(&body, "id").into());
         self.declare(file, Place::User { database: database.into() }, body);
         let place = Place::Permission { database: database.into(), user };
         permissions.into_iter().for_each(|body| self.declare(file, place.clone(), body));
-        Ok(())
     }
 
     fn container(&mut self, folder: &Path, database: &str) -> Result<(), SeedError> {
@@ -63,8 +65,9 @@ impl Steps {
             return Err(SeedError::in_file(folder)(cause));
         }
         let mut body = read_object(&file)?;
-        let container = identify(&mut body, folder);
         expand_partition_key(&mut body);
+        settings::check("container", &mut body, &file)?;
+        let container = identify(&mut body, folder);
         self.declare(&file, Place::Container { database: database.into() }, body);
 
         for entry in entries(folder)?.into_iter().filter(|entry| *entry != file) {
@@ -115,7 +118,7 @@ fn script_body(file: &Path, kind: ScriptKind) -> Result<Value, SeedError> {
     let stem =
         file.file_stem().filter(|_| has_extension(file, &["js"])).map(OsStr::to_string_lossy);
     let stem = stem.ok_or_else(|| SeedError::in_file(file)("the name of a script ends in .js"))?;
-    let (id, body) = (|stem: &str| id_of(stem.as_ref()), read_text(file)?);
+    let (id, body) = (|stem: &str| id_of(stem.as_ref()), text::read(file)?);
     if kind != ScriptKind::Trigger {
         return Ok(json!({ "id": id(&stem), "body": body }));
     }
@@ -137,16 +140,18 @@ fn identify(body: &mut Value, folder: &Path) -> String {
     text_of(body, "id").into()
 }
 
-fn take_list(body: &mut Value, name: &str, file: &Path) -> Result<Vec<Value>, SeedError> {
+fn take_list(body: &mut Value, name: &str) -> Vec<Value> {
     match body.as_object_mut().and_then(|members| members.shift_remove(name)) {
-        None => Ok(Vec::new()),
-        Some(Value::Array(list)) => Ok(list),
-        Some(_) => Err(SeedError::in_file(file)(format!("'{name}' must be an array"))),
+        Some(Value::Array(list)) => list,
+        _ => Vec::new(),
     }
 }
 
 fn read_object(file: &Path) -> Result<Value, SeedError> {
-    let text = read_text(file)?;
+    let text = text::read(file)?;
+    if text.trim().is_empty() {
+        return Err(SeedError::in_file(file)("it is empty, and must hold one JSON object"));
+    }
     let value: Value = text.parse().map_err(|error| SeedError::in_json(file, &text, &error))?;
     if value.is_object() {
         Ok(value)
@@ -169,6 +174,12 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>, SeedError> {
         !(is_hidden(path) || path.is_file() && has_extension(path, &NOTE_EXTENSIONS))
     });
     paths.sort();
+    if let Some(script) = paths.iter().find(|path| path.is_file() && has_extension(path, &["csh"]))
+    {
+        let cause = "Cosmolite does not run Cosmos DB Shell scripts (.csh); give each container a \
+                     folder with container.json and its items";
+        return Err(SeedError::in_file(script)(cause));
+    }
     Ok(paths)
 }
 

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use cosmolite_engine::{Declaration, Place, ScriptKind};
 use serde_json::Value;
 
+use super::error::SeedError;
+use super::layout::{CONTAINER_FILE, DATABASE_FILE, SCRIPT_FOLDERS, text_of};
 use super::names::Names;
-use super::{CONTAINER_FILE, DATABASE_FILE, SCRIPT_FOLDERS, SeedError, text_of};
 
 const ITEMS_FILE: &str = "items.jsonl";
 

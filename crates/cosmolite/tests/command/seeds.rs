@@ -94,8 +94,8 @@ fn a_bad_seed_is_named_and_nothing_of_it_is_loaded() {
     let (served, data) = (Served::start(&[]), tempdir().unwrap());
     for (bad, words) in [
         (
-            ("shop/orders/more.json", "[\n{\"id\":\"3\",\"n\":3},\n{\"id\":4}]"),
-            "more.json:3: The input name '4' is invalid",
+            ("shop/orders/more.json", "[\n{\"id\":\"3\",\"n\":3},\n{\"id\":4,\"ttl\":0}]"),
+            "more.json:3: The input ttl '0' is invalid",
         ),
         (
             ("shop/orders/more.jsonl", "{\"id\":\"3\",\"n\":3}\r\n\r\n{\"id\":\"3\"}"),
@@ -114,8 +114,29 @@ fn a_bad_seed_is_named_and_nothing_of_it_is_loaded() {
         (("shop/orders/triggers/t.js", "function () {}"), "name a trigger"),
         (
             ("shop/typo/container.json", r#"{"partitionKey":"/id","defaultTTL":5}"#),
-            "'defaultTTL' is not a setting",
+            "'defaultTTL' is not a setting; did you mean 'defaultTtl'?",
         ),
+        (("shop/typo/container.json", r#"{"partitonKey":"/id"}"#), "did you mean 'partitionKey'?"),
+        (
+            (
+                "shop/typo/container.json",
+                r#"{"partitionKey":"/id","indexingPolicy":{"compositeIndexes":[[{"path":"/a"},{"path":"/b","ordre":"descending"}]]}}"#,
+            ),
+            "'indexingPolicy.compositeIndexes.ordre' is not a setting; did you mean 'order'?",
+        ),
+        (
+            ("shop/typo/container.json", r#"{"partitionKey":"/id","uniqueKeyPolicy":{"zzz":[]}}"#),
+            "the settings there are uniqueKeys",
+        ),
+        (
+            ("shop/typo/container.json", r#"{"partitionKey":"/id","geospatialConfig":"Geometry"}"#),
+            r#"'geospatialConfig' has "Geometry" where an object belongs"#,
+        ),
+        (
+            ("shop/database.json", r#"{"users":[{"id":"ann","permisions":[]}]}"#),
+            "'users.permisions' is not a setting; did you mean 'permissions'?",
+        ),
+        (("01-shop.csh", "mkdb shop"), "does not run Cosmos DB Shell scripts"),
         (("shop/undefined/items.json", "[]"), "it has no container.json"),
     ] {
         let seed = folder(&[ORDERS_FILE, ITEMS_FILE, bad]);
@@ -196,6 +217,74 @@ fn a_file_of_items_is_imported_whole_or_not_at_all() {
     assert_eq!(ids(&served, ORDERS).len(), 2);
     assert_eq!(stdout_of(&mut import("good", "orders")), "Imported 3 items.\n");
     assert_eq!(ids(&served, ORDERS).len(), 5);
+}
+
+#[test]
+fn a_definition_copied_from_azure_is_a_seed() {
+    let copied = json!({
+        "id": "orders", "_rid": "AAAAAAAAAAA=", "_docs": "docs/", "rid": "AAAAAAAAAAA=", "ts": 1.0,
+        "partitionKey": { "paths": ["/pk"], "kind": "Hash", "systemKey": null, "version": 2 },
+        "indexingPolicy": {
+            "includedPaths": [{ "path": "/*", "indexes": [{ "kind": "Range", "precision": -1 }] }],
+            "compositeIndexes": null,
+        },
+        "uniqueKeyPolicy": { "uniqueKeys": [] }, "defaultTtl": 60, "restoreParameters": null,
+        "allowMaterializedViews": false, "backupPolicy": { "type": 1 }, "statistics": [],
+    });
+    let seed = folder(&[("shop/orders/container.json", &copied.to_string())]);
+    assert_eq!(Served::start(&["--seed", text(seed.path())]).get(ORDERS)["defaultTtl"], 60);
+}
+
+#[test]
+fn a_typo_in_an_edited_export_is_an_error() {
+    let file = crate::data_folder::fixture("1-lenient/export/own/scripted/container.json");
+    let exported = fs::read_to_string(file).unwrap();
+    for (name, typo) in [("indexingMode", "indexMode"), ("\"id\"", "\"defaultTTL\": 5, \"id\"")] {
+        let seed = folder(&[("own/scripted/container.json", &exported.replace(name, typo))]);
+        assert_fails(&mut cosmolite(&["--port", "0", "--seed", text(seed.path())]), "did you mean");
+    }
+}
+
+#[test]
+fn a_seed_says_what_it_made_of_its_files() {
+    let seed = folder(&[
+        ("shop/orders/container.json", r#"{"partitionKey": "/id"}"#),
+        ("shop/orders/empty.json", ""),
+        ("shop/orders/items.json", r#"{"data": [{"id": 1}, {"n": 2}, {"n": 3}]}"#),
+    ]);
+    let mut command = cosmolite(&["--seed", text(seed.path()), "--stop-with-stdin"]);
+    command.env("COSMOLITE_TROTTLE", "1").env("COSMOLITE_BIN", "x").env("COSMOLITE_ROOT", "x");
+    let served = Served::spawn(command.stdin(std::process::Stdio::piped()));
+    let ids = ids(&served, ORDERS);
+    assert_eq!((&*ids[0], ids[1].len(), ids[2].len()), ("1", 36, 36));
+    let log = String::from_utf8(served.stop().stderr).unwrap();
+    let expected = [
+        "ignoring COSMOLITE_TROTTLE, which is not a setting; did you mean COSMOLITE_THROTTLE?",
+        "empty.json: it is empty, or holds no items",
+        "items.json: 2 items had no id and got a generated one. 1 item had a numeric id, which became a string.",
+    ];
+    assert_eq!(log.lines().count(), expected.len(), "{log}");
+    assert!(log.lines().zip(expected).all(|(line, end)| line.ends_with(end)), "{log}");
+}
+
+#[test]
+fn a_dash_imports_standard_input() {
+    let seed = folder(&[ORDERS_FILE]);
+    let served = Served::start(&["--seed", text(seed.path()), "--clock-frozen"]);
+    let import = |input: &str| {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        std::io::Write::write_all(&mut writer, input.as_bytes()).unwrap();
+        let mut command = served.client(&["import", "-", "shop", "orders"]);
+        command.stdin(reader);
+        command
+    };
+    assert_fails(&mut import("{}\n{\"ttl\": 0}"), "standard input:2: The input ttl");
+    assert_fails(&mut served.client(&["import", "-"]), "name the database and the container");
+    assert_eq!(
+        stdout_of(&mut import(r#"[{"id": "a", "n": 1}, {"n": 2}]"#)),
+        "Imported 2 items. 1 item had no id and got a generated one.\n"
+    );
+    assert_eq!(ids(&served, ORDERS).len(), 2);
 }
 
 #[cfg(unix)]

@@ -1,11 +1,11 @@
 //! `export` and `import`.
 
 use std::fs::File;
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use cosmolite::seed::{self, Action, FolderWriter, ItemFile, Step};
+use cosmolite::seed::{self, Action, FolderWriter, IdRepairs, ItemFile, Step};
 use cosmolite::{AccountConfig, Billing, Config};
 use cosmolite_engine::{Account, ContainerPath, Declaration, ExportPage};
 use cosmolite_model::Body;
@@ -17,6 +17,8 @@ use serde::de::IgnoredAny;
 
 use crate::cli::client::{Client, route};
 
+const STANDARD_INPUT: &str = "-";
+
 #[derive(clap::Args)]
 pub(crate) struct ExportArgs {
     /// A new or empty folder
@@ -25,7 +27,7 @@ pub(crate) struct ExportArgs {
 
 #[derive(clap::Args)]
 pub(crate) struct ImportArgs {
-    /// A seed folder, or a file of items: a JSON array, JSON Lines or a query's reply
+    /// A seed folder, or a file of items: a JSON array, JSON Lines or a query's reply. '-' is standard input
     path: PathBuf,
     /// For a file, the id of the database
     #[arg(requires = "container")]
@@ -83,7 +85,9 @@ pub(super) async fn import(client: &Client, args: ImportArgs) -> Result<String> 
         (Some(database), Some(container)) => {
             vec![Step { file: args.path, action: Action::LoadItems { database, container } }]
         }
-        _ if args.path.is_file() => {
+        _ if args.path == Path::new(STANDARD_INPUT)
+            || args.path.exists() && !args.path.is_dir() =>
+        {
             bail!("name the database and the container that {} goes into", args.path.display())
         }
         _ => seed::read_folder(&args.path)?,
@@ -91,7 +95,7 @@ pub(super) async fn import(client: &Client, args: ImportArgs) -> Result<String> 
     let Declarations { declarations } = client.control(Method::GET, "declarations", None).await?;
     let mut files = rehearse(client, &declarations, &steps).await?.into_iter();
 
-    let progress = progress_bar(0)?;
+    let (progress, mut repairs) = (progress_bar(0)?, IdRepairs::default());
     for Step { file, action } in &steps {
         match action {
             Action::Declare(declaration) => {
@@ -105,11 +109,13 @@ pub(super) async fn import(client: &Client, args: ImportArgs) -> Result<String> 
                 let check_first = has_unique_keys(&declarations, container);
                 let items = files.next().context("the rehearsal read every file of items")?;
                 load_items(client, &route, &items, check_first, &progress).await?;
+                repairs += items.id_repairs()?;
             }
         }
     }
     progress.finish_and_clear();
-    Ok(format!("Imported {} items.\n", progress.position()))
+    let report = format!("Imported {} items. {repairs}", progress.position());
+    Ok(format!("{}\n", report.trim_end()))
 }
 
 fn has_unique_keys(declarations: &[Declaration], container: &str) -> bool {
@@ -157,7 +163,11 @@ async fn rehearse(
                 "there is no container {database}/{container}; create it, or import a seed folder"
             );
         }
-        let file = ItemFile::read(&step.file)?;
+        let file = if step.file == Path::new(STANDARD_INPUT) {
+            ItemFile::from_reader("standard input", io::stdin().lock())?
+        } else {
+            ItemFile::read(&step.file)?
+        };
         file.load_into(&copy, &ContainerPath::by_id(database, container), true)?;
         files.push(file);
     }

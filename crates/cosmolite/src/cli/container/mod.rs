@@ -13,18 +13,14 @@ use cosmolite::{Emulator, StartError};
 pub(super) use self::options::Args;
 use self::options::{CLASSIC_VOLUME, Plan};
 use super::flags::Target;
-use super::{serve, start_log, stop};
+use super::{serve, stop};
 
 /// Within the classic volume. Testcontainers for Python copies the certificate from here.
 const CERTIFICATE_FOLDER: &str = ".system/profiles/Client/AppData/Local/CosmosDBEmulator";
 
 pub(super) async fn run(args: Args, target: Target) -> Result<()> {
-    start_log(args.log_level());
     let signal = stop::signal()?;
     let Plan { config, scheme, purposes, root } = args.into_plan(target)?;
-    if variables::read_with("ENABLE_INIT_DATA", variables::parse_switch) == Some(true) {
-        tracing::warn!("ignoring ENABLE_INIT_DATA: initial data comes from --seed");
-    }
     let main_port = config.port;
     let emulator = serve::start(config).map_err(|error| match error {
         StartError::PortInUse(port) if port != main_port => {

@@ -9,8 +9,9 @@ use clap::ValueEnum;
 use cosmolite::{AccountKey, CertificateSource, Config, Consistency, Endpoint};
 use rustls::pki_types::ServerName;
 
-use super::variables::{Classic, parse_switch, read, read_with};
-use crate::cli::flags::{LogLevel, ServeFlags, Target, consistency_level};
+use super::variables::{Classic, parse_consistency, parse_switch, read, read_with};
+use crate::cli::flags::{ServeFlags, Target, consistency_level};
+use crate::cli::log::LogLevel;
 
 const HEALTH_PORT: u16 = 8080;
 const EXPLORER_PORT: u16 = 1234;
@@ -55,6 +56,13 @@ struct ImageFlags {
     /// Another name for --consistency
     #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = consistency_level())]
     default_consistency_level: Option<Consistency>,
+    /// Only warns, since .csh scripts are not run. Use --seed
+    #[arg(long, value_name = "BOOL", value_parser = parse_switch)]
+    #[arg(num_args = 0..=1, default_missing_value = "true")]
+    enable_init_data: Option<bool>,
+    /// The folder that the warning of --enable-init-data names [default: /init]
+    #[arg(long, value_name = "DIR")]
+    init_path: Option<PathBuf>,
     /// The folder in which /data, /tmp/cosmos and /etc/hostname are looked for
     #[arg(long, env = "COSMOLITE_ROOT", value_name = "DIR", default_value = "/")]
     root: PathBuf,
@@ -73,6 +81,14 @@ struct IgnoredFlags {
     enable_otlp: Option<String>,
     #[arg(long, hide = true, num_args = 0..=1)]
     enable_console: Option<String>,
+    #[arg(long, hide = true, num_args = 0..=1)]
+    verbose: Option<String>,
+    #[arg(long, hide = true, num_args = 0..=1)]
+    enable_package_update: Option<String>,
+    #[arg(long, hide = true)]
+    gateway_engine: Option<String>,
+    #[arg(long, hide = true)]
+    change_stream_retention_size_mb: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -92,7 +108,7 @@ pub(super) struct Plan {
 }
 
 impl Args {
-    pub(super) fn log_level(&self) -> Option<LogLevel> {
+    pub(crate) fn log_level(&self) -> Option<LogLevel> {
         self.flags.log_level.or_else(|| read_choice("LOG_LEVEL"))
     }
 
@@ -102,14 +118,16 @@ impl Args {
         if target.key.is_none() {
             target.key = image.key()?.or_else(|| classic.key.clone());
         }
+        let consistency = image.consistency().or(self.flags.consistency()).or(classic.consistency);
         let mut config = self.flags.into_config(target)?;
+        image.warn_of_init_data();
         let scheme = image.scheme();
 
         config.server.answers_probes = true;
         if let Some(endpoint) = image.gateway(&config)? {
             config.server.gateway_endpoint = Some(endpoint);
         }
-        config.account.consistency = image.consistency().unwrap_or(config.account.consistency);
+        config.account.consistency = consistency.unwrap_or(config.account.consistency);
         config.account.settings.throttle |= classic.throttles;
         config.data_path = config.data_path.or_else(|| image.data_path(&classic));
         config.certificate = image.certificate(&config, classic.names);
@@ -140,11 +158,20 @@ impl ImageFlags {
     }
 
     fn consistency(&self) -> Option<Consistency> {
-        let parse = |text: &str| {
-            let mut levels = Consistency::ALL.into_iter();
-            levels.find(|level| level.name().eq_ignore_ascii_case(text)).ok_or("no such level")
-        };
-        self.default_consistency_level.or_else(|| read_with("DEFAULT_CONSISTENCY_LEVEL", parse))
+        self.default_consistency_level
+            .or_else(|| read_with("DEFAULT_CONSISTENCY_LEVEL", parse_consistency))
+    }
+
+    fn warn_of_init_data(&self) {
+        let variable = || read_with("ENABLE_INIT_DATA", parse_switch);
+        if self.enable_init_data.or_else(variable) == Some(true) {
+            let folder = self.init_path.clone().or_else(|| read("INIT_PATH"));
+            tracing::warn!(
+                "ignoring ENABLE_INIT_DATA (--enable-init-data): the .csh scripts in {} are not \
+                 run; initial data comes from --seed",
+                folder.unwrap_or_else(|| "/init".into()).display()
+            );
+        }
     }
 
     /// A bare host gets our scheme, and our port unless it has one.

@@ -5,7 +5,7 @@ use std::env;
 use std::fmt::Display;
 use std::str::FromStr;
 
-use cosmolite::AccountKey;
+use cosmolite::{AccountKey, Consistency};
 
 /// `None` if it is unset, empty or junk.
 pub(super) fn read<T: FromStr<Err: Display>>(name: &str) -> Option<T> {
@@ -28,6 +28,11 @@ pub(super) fn parse_switch(text: &str) -> Result<bool, &'static str> {
     }
 }
 
+pub(super) fn parse_consistency(text: &str) -> Result<Consistency, &'static str> {
+    let mut levels = Consistency::ALL.into_iter();
+    levels.find(|level| level.name().eq_ignore_ascii_case(text)).ok_or("no such level")
+}
+
 fn or_warn<T>(name: &str, parsed: Result<T, impl Display>) -> Option<T> {
     parsed.inspect_err(|cause| tracing::warn!("ignoring {name}: {cause}")).ok()
 }
@@ -38,6 +43,7 @@ pub(super) struct Classic {
     pub(super) port: Option<u16>,
     pub(super) persists: Option<bool>,
     pub(super) throttles: bool,
+    pub(super) consistency: Option<Consistency>,
     /// For the certificate alone. Advertised, they would send clients where they may not reach.
     pub(super) names: Vec<String>,
 }
@@ -49,6 +55,7 @@ impl Classic {
             port: None,
             persists: read_with("AZURE_COSMOS_EMULATOR_ENABLE_DATA_PERSISTENCE", parse_switch),
             throttles: false,
+            consistency: None,
             names: Vec::from_iter(read("AZURE_COSMOS_EMULATOR_IP_ADDRESS_OVERRIDE")),
         };
         let arguments: String = read("AZURE_COSMOS_EMULATOR_ARGS").unwrap_or_default();
@@ -63,6 +70,7 @@ impl Classic {
         match name.trim_start_matches(['/', '-']).to_ascii_lowercase().as_str() {
             "key" => self.key = or_warn(name, value.parse()).or(self.key.take()),
             "port" => self.port = or_warn(name, value.parse()),
+            "consistency" => self.consistency = or_warn(name, parse_consistency(value)),
             "alternativenames" => self.names.extend(value.split(',').map(String::from)),
             "enableratelimiting" => self.throttles = true,
             _ => tracing::warn!("ignoring {name} in AZURE_COSMOS_EMULATOR_ARGS"),

@@ -1,0 +1,17 @@
+//! What reading a seed folder and writing one must agree on.
+
+use cosmolite_engine::ScriptKind;
+use serde_json::Value;
+
+pub(super) const DATABASE_FILE: &str = "database.json";
+pub(super) const CONTAINER_FILE: &str = "container.json";
+pub(super) const SCRIPT_FOLDERS: [(&str, ScriptKind); 3] = [
+    ("sprocs", ScriptKind::StoredProcedure),
+    ("triggers", ScriptKind::Trigger),
+    ("udfs", ScriptKind::Udf),
+];
+
+/// The result is empty if the member is no string.
+pub(super) fn text_of<'a>(body: &'a Value, member: &str) -> &'a str {
+    body[member].as_str().unwrap_or_default()
+}
