@@ -25,21 +25,20 @@ if [ "$(uname)" = Darwin ]; then
     exec security add-trusted-cert -r trustRoot -p ssl -k "$HOME/Library/Keychains/login.keychain-db" "$file"
 fi
 
-# The extraction of p11-kit passes over a certificate that is no authority, unless told otherwise.
-p11_kit_object() {
-    printf '%s\n' '[p11-kit-object-v1]' 'label: "Cosmolite"' 'trusted: true' 'certificate-category: authority'
-    pem
-}
-
-# This is the certificate alone, without the CRLF or the text around it that an editor or a tool may add.
-pem() {
+# content EXTENSION: prints what a store's file of that kind holds.
+content() {
+    # The extraction of p11-kit passes over a certificate that is no authority, unless told otherwise.
+    if [ "$1" = p11-kit ]; then
+        printf '%s\n' '[p11-kit-object-v1]' 'label: "Cosmolite"' 'trusted: true' 'certificate-category: authority'
+    fi
+    # An editor or a tool may have added CRLF, a byte-order mark or text around the certificate.
     tr -d '\r' <"$file" | sed -n 's/.*\(-----BEGIN CERTIFICATE-----\)/\1/; /BEGIN CERTIFICATE/,/END CERTIFICATE/p'
 }
 
-# install_into FOLDER EXTENSION CONTENT REFRESH: finishes the job if this distribution has that folder and command.
+# install_into FOLDER EXTENSION REFRESH: finishes the job if this distribution has that folder and command.
 install_into() {
     folder=${DESTDIR:-}$1
-    if [ ! -d "$folder" ] || ! command -v "$4" >/dev/null; then
+    if [ ! -d "$folder" ] || ! command -v "$3" >/dev/null; then
         return 0
     fi
     [ -w "$folder" ] || fail "cannot write to $folder; run this with sudo"
@@ -48,14 +47,14 @@ install_into() {
     # Release 0.1.0 put a file in anchors.
     rm -f "$folder/$name.$2" "$folder/anchors/$name.crt"
     if ! $remove; then
-        "$3" >"$folder/$name.$2"
+        content "$2" >"$folder/$name.$2"
         chmod 644 "$folder/$name.$2"
     fi
-    exec "$4"
+    exec "$3"
 }
 
-install_into /usr/local/share/ca-certificates crt pem update-ca-certificates            # Debian, Ubuntu, Alpine
-install_into /etc/pki/ca-trust/source p11-kit p11_kit_object update-ca-trust            # Fedora, RHEL
-install_into /etc/pki/trust p11-kit p11_kit_object update-ca-certificates               # SUSE
-install_into /etc/ca-certificates/trust-source p11-kit p11_kit_object update-ca-trust   # Arch
+install_into /usr/local/share/ca-certificates crt update-ca-certificates  # Debian, Ubuntu, Alpine
+install_into /etc/pki/ca-trust/source p11-kit update-ca-trust             # Fedora, RHEL
+install_into /etc/pki/trust p11-kit update-ca-certificates                # SUSE
+install_into /etc/ca-certificates/trust-source p11-kit update-ca-trust    # Arch
 fail "found no trust store; install the ca-certificates package, or set SSL_CERT_FILE=$file"
