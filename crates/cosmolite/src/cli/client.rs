@@ -2,15 +2,14 @@
 //! a subcommand needs no certificate.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use bytes::Bytes;
 use cosmolite::AccountKey;
 use http::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
 use http::{Method, Request, Response, StatusCode, request};
-use http_body_util::{BodyExt, Full};
-use hyper_util::rt::TokioIo;
+use http_body_util::Full;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -18,10 +17,10 @@ use tokio::net::TcpStream;
 use tokio::time::timeout;
 
 use super::flags::{DEFAULT_PORT, Target};
+use super::rest;
 
 /// Long enough for a clock advance that purges millions of items.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
-const API_VERSION: &str = "2020-07-15";
 
 pub(super) struct Client {
     address: SocketAddr,
@@ -70,14 +69,7 @@ impl Client {
 
     /// Starts a signed request of the service's REST API.
     pub(super) fn signed(&self, method: Method, path: &[&str]) -> Result<request::Builder> {
-        let path = format!("/{}", route(path));
-        let date = httpdate::fmt_http_date(SystemTime::now());
-        Ok(Request::builder()
-            .header(AUTHORIZATION, self.key.authorization(&method, &path, &date)?)
-            .header("x-ms-date", date)
-            .header("x-ms-version", API_VERSION)
-            .method(method)
-            .uri(path))
+        rest::signed(&self.key, method, &format!("/{}", route(path)))
     }
 
     pub(super) async fn send<T: DeserializeOwned>(
@@ -119,11 +111,7 @@ impl Client {
     }
 
     async fn exchange(&self, request: Request<Full<Bytes>>) -> Result<Response<Bytes>> {
-        let socket = TokioIo::new(TcpStream::connect(self.address).await?);
-        let (mut sender, connection) = hyper::client::conn::http1::handshake(socket).await?;
-        tokio::spawn(connection);
-        let (head, body) = sender.send_request(request).await?.into_parts();
-        Ok(Response::from_parts(head, body.collect().await?.to_bytes()))
+        rest::exchange(TcpStream::connect(self.address).await?, request).await
     }
 }
 

@@ -7,18 +7,21 @@
 //! | `table`, `time` | Columns, durations and dates as text |
 //! | `log`, `stop` | The log, and what tells a server to stop |
 //! | `flags`, `environment` | The flags that subcommands share, and unknown variables |
-//! | `client` | Calls to a running emulator |
+//! | `rest`, `client` | Signed HTTP requests, and calls to a running emulator |
 //! | `serve` | The command with no subcommand |
 //! | `exec`, `container` | The other subcommands that serve |
 //! | `commands` | The subcommands that call a running emulator |
+//! | `compare` | The subcommand that puts the best guesses to an account |
 
 mod client;
 mod commands;
+mod compare;
 mod container;
 mod environment;
 mod exec;
 mod flags;
 mod log;
+mod rest;
 mod serve;
 mod stop;
 mod table;
@@ -63,6 +66,8 @@ enum Command {
     Exec(Box<exec::Args>),
     /// Serve as the container image does, taking the options of Microsoft's images
     Container(Box<container::Args>),
+    /// Check Cosmolite's best guesses against an Azure account, in a database of its own
+    Compare(Box<compare::Args>),
     /// Print a script that completes commands and flags in a shell
     Completions { shell: Shell },
 }
@@ -83,6 +88,7 @@ pub(crate) fn run() -> Result<ExitCode> {
         Some(Command::Client(command)) => runtime.block_on(command.run(target))?,
         Some(Command::Exec(args)) => return runtime.block_on(exec::run(*args, target)),
         Some(Command::Container(args)) => runtime.block_on(container::run(*args, target))?,
+        Some(Command::Compare(args)) => return runtime.block_on(compare::run(*args)),
         Some(Command::Completions { shell }) => print_completions(shell)?,
     }
     Ok(ExitCode::SUCCESS)

@@ -1,6 +1,7 @@
 //! The real binary, as a person or a script runs it.
 #![cfg(test)]
 
+mod compare;
 mod crashes;
 mod data_folder;
 mod embedding;
