@@ -201,10 +201,10 @@ fn a_store_whose_current_commit_was_misnamed_goes_on_from_the_newest() {
     assert_eq!(ids(&serve(folder.path(), &FROZEN), ORDERS).len(), 11);
 }
 
-/// Serves with a limit on file size of 8 MB, or of 16 where the shell counts in KB.
+/// Serves with a limit on file size of 2 MB, or of 4 where the shell counts in KB.
 #[cfg(unix)]
 fn serve_with_a_file_size_limit(folder: &Path) -> Served {
-    let script = r#"ulimit -f 16384 && exec "$0" --stop-with-stdin --data-path "$1""#;
+    let script = r#"ulimit -f 4096 && exec "$0" --stop-with-stdin --data-path "$1""#;
     let mut command = isolated("sh");
     let served =
         Served::spawn(command.args(["-c", script, BINARY, text(folder)]).stdin(Stdio::piped()));
@@ -218,7 +218,7 @@ fn near_a_file_size_limit_writes_are_refused_and_change_nothing() {
     let folder = tempdir().unwrap();
     let served = serve_with_a_file_size_limit(folder.path());
     let create = |id: usize| {
-        let item = format!(r#"{{"id":"{id}","pk":"a","fill":"{}"}}"#, "x".repeat(100_000));
+        let item = format!(r#"{{"id":"{id}","pk":"a","fill":"{}"}}"#, "x".repeat(20_000));
         rest(served.port, "POST", &format!("{ORDERS}/docs"), &[KEY_A], &item).unwrap()
     };
     let (stored, (status, body)) =
@@ -235,18 +235,15 @@ fn near_a_file_size_limit_writes_are_refused_and_change_nothing() {
 fn a_stop_that_could_not_save_exits_with_an_error() {
     let folder = tempdir().unwrap();
     let served = serve_with_a_file_size_limit(folder.path());
-    // One request that writes far more than the limit, so that no reserve can save it.
-    let body = "function () { for (let id = 0; id < 20; id++) \
-                __.createDocument(__.getSelfLink(), { pk: 'a', fill: 'x'.repeat(1e6) }); }";
-    let sprocs = format!("{ORDERS}/sprocs");
-    served.create(&sprocs, &serde_json::json!({ "id": "fill", "body": body }).to_string());
+    // This one item needs more room than the limit leaves, so no reserve can save it.
+    let item = format!(r#"{{"id":"1","pk":"a","fill":"{}"}}"#, "x".repeat(2_000_000));
     let (status, body) =
-        rest(served.port, "POST", &format!("{sprocs}/fill"), &[KEY_A], "[]").unwrap();
+        rest(served.port, "POST", &format!("{ORDERS}/docs"), &[KEY_A], &item).unwrap();
     assert!(status == 503 && body.to_string().contains("outcome is unknown"), "{body}");
     let stopped = served.stop();
     assert_eq!(stopped.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&stopped.stderr).contains("error: could not save"));
-    assert_eq!(serve(folder.path(), &[]).get(&sprocs)["_count"], 1);
+    assert_eq!(ids(&serve(folder.path(), &[]), ORDERS).len(), 0);
 }
 
 #[test]
