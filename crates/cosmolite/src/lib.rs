@@ -7,17 +7,20 @@
 //! ```
 #![doc = include_str!("../examples/expiry.rs")]
 //! ```
+//!
+//! # Modules
+//!
+//! Each imports only those above it. The command line is in `cli`, which `main.rs` declares.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `certificate` | Making, keeping and reading the certificate that is served |
+//! | `seed` | Reading and writing seed folders and files of items |
+//! | `config` | All that an emulator is started with |
+//! | `error` | Why an emulator did not start |
+//! | `data` | The account at start, from a data folder and a seed |
+//! | `emulator` | The running emulator and its threads |
 
-// Each module imports only those above it. The command line is in `cli`, which `main.rs` declares.
-//
-// | Module        | Job                                                            |
-// |---------------|----------------------------------------------------------------|
-// | `certificate` | Making, keeping and reading the certificate that is served     |
-// | `seed`        | Seed folders and files of items: reading them and writing them |
-// | `config`      | All that an emulator is started with                           |
-// | `error`       | Why an emulator did not start                                  |
-// | `data`        | The account at start, from a data folder and a seed            |
-// | `emulator`    | The running emulator and its threads                           |
 mod certificate;
 mod config;
 mod data;

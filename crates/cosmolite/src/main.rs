@@ -1,3 +1,9 @@
+//! The `cosmolite` command, a thin layer over the library of the same name.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `cli` | Flags and subcommands |
+
 mod cli;
 
 use std::io::{self, ErrorKind};

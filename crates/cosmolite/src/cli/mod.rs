@@ -7,7 +7,8 @@
 //! | `table`, `time` | Columns, durations and dates as text |
 //! | `log`, `stop` | The log, and what tells a server to stop |
 //! | `flags`, `environment` | The flags that subcommands share, and unknown variables |
-//! | `rest`, `client` | Signed HTTP requests, and calls to a running emulator |
+//! | `rest` | Signed HTTP requests |
+//! | `client` | Calls to a running emulator |
 //! | `serve` | The command with no subcommand |
 //! | `exec`, `container` | The other subcommands that serve |
 //! | `commands` | The subcommands that call a running emulator |

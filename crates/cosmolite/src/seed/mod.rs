@@ -7,6 +7,18 @@
 //! <database>/<container>/sprocs/<id>.js        also udfs/
 //! <database>/<container>/triggers/<id>.<type>.<operation>.js
 //! ```
+//!
+//! Each module imports only those above it:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `error` | A cause, with its file and line |
+//! | `text`, `layout`, `names` | Bytes as text, the names of files, and ids as file names |
+//! | `wrappers`, `settings` | Where a file's items are, and typos in its settings |
+//! | `ids` | The ids that items lack |
+//! | `item_file` | A file of items |
+//! | `step` | What one file asks for |
+//! | `read`, `write` | A whole folder |
 
 mod error;
 mod ids;
