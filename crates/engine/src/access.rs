@@ -1,25 +1,24 @@
 //! What each kind of credential may do. Whether a credential is genuine is the server's business.
 
-use std::sync::Arc;
-
 use cosmolite_model::{ChildKind, Epk, EpkRange, PartitionKey, Rid, RidKind};
 
-use crate::catalog::{Catalog, Container, Feed};
+use crate::catalog::{Catalog, Container, Entry, Feed};
 use crate::store::Item;
 use crate::{
-    Error, Grant, MetadataAction, Name, PermissionMode, Principal, Resource, Result, Status,
+    ContainerPath, Context, Error, Grant, MetadataAction, Name, PermissionMode, Principal, Result,
+    Status, substatus,
 };
 
 /// What a request may reach inside a container, once it has been let in.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Reach {
+pub(crate) struct AccessScope {
     keys: Option<EpkRange>,
     /// The id or rid of the one item that a token is for.
     item: Option<String>,
 }
 
-impl Reach {
-    /// For work on whatever items these keys hold.
+impl AccessScope {
+    /// Checks work on whatever items these keys hold.
     pub(crate) fn check_keys(&self, keys: &EpkRange) -> Result<()> {
         allow(self.item.is_none() && self.keys.as_ref().is_none_or(|granted| granted.covers(keys)))
     }
@@ -28,7 +27,7 @@ impl Reach {
         allow(self.keys.as_ref().is_none_or(|granted| granted.contains(key)))
     }
 
-    /// For work on the item that is, or will be, called `name`. `stored` is its present version.
+    /// Checks work on the item that is, or will be, called `name`. `stored` is its present version.
     pub(crate) fn check_item(
         &self,
         container: Rid,
@@ -47,15 +46,52 @@ impl Reach {
     }
 }
 
-/// For calls on items.
+/// A resource token must not learn which names exist outside its resource.
+pub(crate) fn hide_absence(not_found: Error, principal: &Principal) -> Error {
+    match principal {
+        Principal::ResourceToken(_) => Error::insufficient_permissions(),
+        _ => not_found,
+    }
+}
+
+/// The container, if the request may learn how it is partitioned. SDKs ask that with a token for
+/// anything in it.
+pub(crate) fn routable<'a>(
+    catalog: &'a Catalog,
+    path: &ContainerPath,
+    context: &Context,
+) -> Result<&'a Container> {
+    let container =
+        catalog.container(path).map_err(|error| hide_absence(error, &context.principal))?;
+    if let Principal::ResourceToken(grant) = &context.principal {
+        link_below(grant, catalog, container.rid(), false)?;
+    }
+    check_intended(container, context).map(|()| &**container)
+}
+
+/// Refuses a client that has cached a namesake of this container.
+pub(crate) fn check_intended(container: &Container, context: &Context) -> Result<()> {
+    if !context.intends_other_than(container.rid()) {
+        return Ok(());
+    }
+    // After a 410 the client refreshes its routing and nothing else, so a rid that its encryption
+    // layer supplies would be sent again for ever.
+    if context.direct && !context.client_encrypted {
+        return Err(Error::container_replaced());
+    }
+    let text = "Collection rid provided by the user does not match the existing collection.";
+    Err(Error::bad_request(text).with_substatus(substatus::INCORRECT_CONTAINER_RID))
+}
+
+/// Checks a call on items.
 pub(crate) fn check_data(
     principal: &Principal,
     catalog: &Catalog,
     container: &Container,
     writes: bool,
-) -> Result<Reach> {
+) -> Result<AccessScope> {
     let Principal::ResourceToken(grant) = principal else {
-        return check_account_key(principal, writes).map(|()| Reach::default());
+        return check_account_key(principal, writes).map(|()| AccessScope::default());
     };
     let item = match link_below(grant, catalog, container.rid(), writes)?[..] {
         [] => None,
@@ -64,19 +100,7 @@ pub(crate) fn check_data(
     };
     let key = grant.key.as_deref().map(PartitionKey::parse).transpose()?;
     let keys = container.key.range(key.as_ref()).map_err(|_| Error::insufficient_permissions())?;
-    Ok(Reach { keys, item })
-}
-
-/// For the container's definition and key ranges, which SDKs read with a token for anything in it.
-pub(crate) fn check_routing(
-    principal: &Principal,
-    catalog: &Catalog,
-    container: Rid,
-) -> Result<()> {
-    match principal {
-        Principal::ResourceToken(grant) => link_below(grant, catalog, container, false).map(drop),
-        _ => Ok(()),
-    }
+    Ok(AccessScope { keys, item })
 }
 
 /// `target` is the resource that the action names, if there is one.
@@ -85,15 +109,16 @@ pub(crate) fn check_metadata(
     catalog: &Catalog,
     feed: Feed,
     action: &MetadataAction,
-    target: Option<&Arc<Resource>>,
+    target: Option<&Entry>,
 ) -> Result<()> {
     let writes = action.writes();
-    let manages_access = matches!(feed.kind, RidKind::User | RidKind::Permission);
+    let is_management = matches!(feed.kind, RidKind::User | RidKind::Permission | RidKind::Offer);
     match principal {
-        Principal::Entra if writes || manages_access => {
+        Principal::Entra if writes || is_management => {
             let text = "Request blocked by Auth: the given request cannot be authorized by an AAD \
                         token in the data plane. Learn more: https://aka.ms/cosmos-native-rbac.";
-            Err(Error::new(Status::Forbidden, text).with_substatus(5300).bare())
+            Err(Error::plain(Status::Forbidden, text)
+                .with_substatus(substatus::NOT_ALLOWED_IN_DATA_PLANE))
         }
         // Reading a permission mints a token, which could write.
         Principal::ReadOnlyKey => {
@@ -109,13 +134,13 @@ fn check_token(
     catalog: &Catalog,
     feed: Feed,
     action: &MetadataAction,
-    target: Option<&Arc<Resource>>,
+    target: Option<&Entry>,
 ) -> Result<()> {
     let writes = action.writes();
     allow(!writes || grant.key.is_none())?;
     match (feed.kind, feed.parent, target) {
         (RidKind::Container, _, Some(container)) => {
-            let below = link_below(grant, catalog, container.rid, writes)?;
+            let below = link_below(grant, catalog, container.rid(), writes)?;
             allow(!writes || (below.is_empty() && matches!(action, MetadataAction::Replace { .. })))
         }
         (RidKind::Child(_), Some(container), _) => {
@@ -155,14 +180,14 @@ fn link_below<'a>(
     allow(!writes || grant.mode == PermissionMode::All)?;
     let mut segments = grant.resource.split('/').filter(|segment| !segment.is_empty());
     for resource in catalog.lineage(container) {
-        let is_feed = segments.next() == Some(resource.rid.kind().feed());
+        let is_feed = segments.next() == Some(resource.rid().kind().feed());
         allow(is_feed && segments.next().is_some_and(|segment| is_called(resource, segment)))?;
     }
     Ok(segments.collect())
 }
 
-fn is_called(resource: &Resource, segment: &str) -> bool {
-    resource.id == segment || Rid::parse(segment) == Some(resource.rid)
+fn is_called(entry: &Entry, segment: &str) -> bool {
+    entry.resource.id == segment || Rid::parse(segment) == Some(entry.rid())
 }
 
 fn allow(allowed: bool) -> Result<()> {

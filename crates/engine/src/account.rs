@@ -1,160 +1,71 @@
+//! The engine's face. It holds no rule of its own.
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use cosmolite_model::{Rid, Text};
-use parking_lot::{Mutex, RwLock};
 
-use crate::admin::report;
-use crate::admin::snapshots::Snapshots;
-use crate::background::purge;
-use crate::catalog::{Catalog, Container};
-use crate::metering::cost;
-use crate::ops::{items, metadata};
+use crate::admin::recovery::{self, OpenError};
+use crate::admin::snapshots::{self, Snapshot, Snapshots};
+use crate::admin::{report, transfer};
+use crate::catalog::Shared;
 use crate::support::clock::Clock;
-use crate::support::ids::Ids;
-use crate::support::pace::Pace;
+use crate::support::halt::until_done;
 use crate::support::recorder::Recorder;
 use crate::{
-    AccountState, ClockReading, Config, Consistency, ContainerPath, Context, Error, Name,
-    Operation, Outcome, Receipt, Record, Reply, Request, Result, Settings, Stats, Ticket, access,
+    ClockReading, Config, ContainerPath, Context, Declaration, Error, ExportPage, Image,
+    ImportError, Journal, Name, Receipt, Reply, Request, Result, Settings, Stats, Thread, Ticket,
+    Yield, access, background, ops,
 };
-use crate::{Thread, Work, Yield};
 
 /// One database account. All its methods are safe to call from many threads at once.
 ///
-/// Locks are taken in this order: `maintenance`, `catalog`, a logical partition, a container's
-/// index builder, its latch, a meter.
+/// Those that change anything may block, except for [`Self::attempt`] on an I/O thread.
 pub struct Account {
-    pub(crate) config: Config,
-    pub(crate) clock: Clock,
-    pub(crate) ids: Ids,
-    pub(crate) catalog: RwLock<Catalog>,
-    pub(crate) settings: Mutex<Settings>,
-    pub(crate) recorder: Recorder,
-    pub(crate) snapshots: Mutex<Snapshots>,
-    /// Held by the purge, and by whatever changes the containers, ranges or seconds that it works on.
-    pub(crate) maintenance: Mutex<()>,
+    shared: Shared,
+    snapshots: Snapshots,
 }
 
 impl Account {
     pub fn new(config: Config) -> Self {
-        Self {
-            clock: Clock::new(Arc::clone(&config.time), config.clock_start, config.clock_frozen),
-            ids: Ids::new(config.id_seed),
-            catalog: RwLock::default(),
-            settings: Mutex::new(config.settings),
-            maintenance: Mutex::default(),
-            recorder: Recorder::default(),
-            snapshots: Mutex::default(),
-            config,
-        }
+        Self { shared: Shared::new(config, Recorder::default()), snapshots: Snapshots::default() }
+    }
+
+    /// Goes on from `image`, and appends every later change to `journal`.
+    pub fn open(
+        config: Config,
+        image: Image,
+        journal: Arc<dyn Journal>,
+    ) -> Result<Self, OpenError> {
+        let shared = Shared::new(config, Recorder::new(journal));
+        recovery::load(&shared, image)?;
+        Ok(Self { shared, snapshots: Snapshots::default() })
     }
 
     pub fn config(&self) -> &Config {
-        &self.config
-    }
-
-    /// Runs a request, however long that takes.
-    pub fn execute(&self, request: &Request) -> Reply {
-        self.run(request, Pace::Blocking)
-    }
-
-    /// Runs a request if it is quick. `None` means that it had no effect, and needs [`Self::execute`].
-    pub fn try_execute(&self, request: &Request) -> Option<Reply> {
-        let reply = self.run(request, Pace::Inline);
-        (!reply.result.as_ref().is_err_and(Error::would_block)).then_some(reply)
+        &self.shared.config
     }
 
     /// Runs a request if it can finish on this kind of thread. A yield has had no effect.
     pub fn attempt(&self, request: &Request, thread: Thread) -> Result<Reply, Yield> {
-        let work = match &request.operation {
-            Operation::Metadata(call) if call.action.writes() => Work::Metadata,
-            Operation::Data { call: crate::DataCall::Execute { .. }, .. } => Work::Script,
-            operation if operation.writes() => Work::Write,
-            _ => Work::Read,
-        };
-        match thread {
-            Thread::Io => self.try_execute(request).ok_or(Yield::Work(work)),
-            Thread::Pool(_) => Ok(self.execute(request)),
-        }
+        ops::attempt(&self.shared, request, thread)
+    }
+
+    /// Runs a request, however long that takes.
+    pub fn execute(&self, request: &Request) -> Reply {
+        let reply = until_done(|thread| self.attempt(request, thread));
+        reply.unwrap_or_else(|error| Reply { result: Err(error), receipt: Receipt::default() })
+    }
+
+    /// Runs a request if it is quick. `None` means that it had no effect, and needs [`Self::execute`].
+    pub fn try_execute(&self, request: &Request) -> Option<Reply> {
+        self.attempt(request, Thread::Io).ok()
     }
 
     /// Reads nothing, and says how far a key range has got. A client in Direct mode asks that to
     /// wait for its replicas.
     pub fn barrier(&self, path: &ContainerPath, range_id: u32, context: &Context) -> Reply {
-        let position = self.routable(path, context).and_then(|container| {
-            let contents = container.snapshot();
-            let found = contents.partitions.iter().find(|it| it.range.id == range_id);
-            found.map(|it| it.position()).ok_or_else(Error::range_gone)
-        });
-        let receipt = Receipt { range: position.clone().ok(), ..Receipt::default() };
-        Reply { result: position.map(|_| Outcome::Done), receipt }
-    }
-
-    /// For the changes that a reply depends on, unless they are durable.
-    pub fn ticket_for(&self, _receipt: &Receipt) -> Option<Ticket> {
-        self.ticket()
-    }
-
-    /// An error while changes cannot be saved. A change that cannot fail must be preceded by this.
-    pub fn check_writable(&self) -> Result<()> {
-        self.recorder.check_writable()
-    }
-
-    /// Does the background work that is due on the emulator's clock. It may block.
-    pub fn tick(&self) {
-        self.purge();
-    }
-
-    pub fn clock(&self) -> ClockReading {
-        self.clock.reading()
-    }
-
-    /// May block. Nothing is purged after it has frozen the clock and returned.
-    pub fn set_frozen(&self, frozen: bool) {
-        self.clock.set_frozen(frozen);
-        self.record_state();
-        self.purge();
-    }
-
-    /// Lets that many seconds pass with no requests. Blocks until the purge has done what they pay for.
-    pub fn advance_clock(&self, secs: u64) -> Result<()> {
-        self.clock.advance(secs)?;
-        self.record_state();
-        self.purge();
-        Ok(())
-    }
-
-    /// Spends the seconds that have ended on expired items. Call it as each one ends; it may block.
-    pub fn purge(&self) {
-        let _alone = self.maintenance.lock();
-        let (now, delay_secs) = (self.clock.now().second(), self.settings().purge_delay_seconds);
-        let meters = self.catalog.read().meters();
-        for (meter, containers) in meters {
-            purge::run(&meter, &containers, delay_secs, now, &self.recorder);
-        }
-    }
-
-    /// The real time after which [`Self::purge`] should next be called.
-    pub fn until_next_second(&self) -> Duration {
-        let (now, frozen) = (self.clock.now(), self.clock().frozen);
-        Duration::from_millis(if frozen {
-            1000
-        } else {
-            now.millis_until(u64::from(now.second()) + 1)
-        })
-    }
-
-    pub fn settings(&self) -> Settings {
-        *self.settings.lock()
-    }
-
-    pub fn update_settings(&self, change: impl FnOnce(&mut Settings)) {
-        change(&mut self.settings.lock());
-        self.record_state();
-        if !self.settings().throttle {
-            self.catalog.read().meters().iter().for_each(|(meter, _)| meter.forgive_debt());
-        }
+        ops::barrier(&self.shared, path, range_id, context)
     }
 
     /// The ids of a database and a container, even if the path has their rids.
@@ -163,107 +74,181 @@ impl Account {
         {
             return Some((database.clone(), container.clone()));
         }
-        let catalog = self.catalog.read();
+        let catalog = self.shared.catalog();
         let [database, container] = catalog.lineage(catalog.container(path).ok()?.rid())[..] else {
             return None;
         };
-        Some((database.id.clone(), container.id.clone()))
+        Some((database.resource.id.clone(), container.resource.id.clone()))
     }
 
     /// A container's rid, and the ids of its key ranges.
     pub fn range_ids(&self, path: &ContainerPath, context: &Context) -> Result<(Rid, Vec<u32>)> {
-        let container = self.routable(path, context)?;
-        let contents = container.snapshot();
-        Ok((container.rid(), contents.partitions.iter().map(|part| part.range.id).collect()))
+        let catalog = self.shared.catalog();
+        let container = access::routable(&catalog, path, context)?;
+        let ids = container
+            .replica
+            .read(|it| it.contents().partitions.iter().map(|part| part.range.id).collect());
+        Ok((container.rid(), ids))
     }
 
     pub fn stats(&self) -> Stats {
-        report::stats(self)
+        report::stats(&self.shared)
     }
 
     /// Halves the key range with that id, or else the widest, and returns the ids of the halves.
-    /// May block.
     pub fn split(&self, path: &ContainerPath, range_id: Option<u32>) -> Result<Vec<u32>> {
-        let _no_purge = self.maintenance.lock();
-        let container = Arc::clone(self.catalog.read().container(path)?);
-        container.split(range_id, self.ids.etag(self.clock.now().second()), &self.recorder)
+        let maintenance = self.shared.maintenance();
+        self.check_writable()?;
+        Ok(self
+            .shared
+            .split(self.shared.catalog().container(path)?, range_id, &maintenance)?
+            .into())
     }
 
     /// Whether changes go to a journal.
     pub fn is_durable(&self) -> bool {
-        self.recorder.is_on()
+        self.shared.recorder.is_on()
     }
 
-    /// For every change so far, unless all are durable. A reply waits for it, with no lock held,
-    /// so that no client learns of a change that a crash could undo.
+    /// A ticket for every change so far, unless all are durable.
     pub fn ticket(&self) -> Option<Ticket> {
-        self.recorder.ticket()
+        self.shared.recorder.ticket()
     }
 
-    pub(crate) fn record_state(&self) {
-        // Held until the record is queued, so that of two records the later has the later state.
-        let settings = self.settings.lock();
-        self.recorder.record(|| {
-            Record::Account(AccountState {
-                billing: self.config.billing,
-                clock: self.clock.state(),
-                settings: *settings,
-                configured_settings: self.config.settings,
-                configured_frozen: self.config.clock_frozen,
-            })
+    /// A ticket for the changes that a reply depends on, unless they are durable. The reply waits
+    /// for it, with no lock held, so that no client learns of a change that a crash could undo.
+    pub fn ticket_for(&self, receipt: &Receipt) -> Option<Ticket> {
+        self.shared.recorder.ticket_for(receipt.journal_position)
+    }
+
+    /// An error while changes cannot be saved. A change that cannot fail must be preceded by this.
+    pub fn check_writable(&self) -> Result<()> {
+        self.shared.recorder.check_writable()
+    }
+
+    pub fn clock(&self) -> ClockReading {
+        self.shared.clock.reading()
+    }
+
+    /// Nothing is purged after this has frozen the clock and returned.
+    pub fn set_frozen(&self, frozen: bool) {
+        let Ok(()) = self.move_clock(|clock| {
+            clock.set_frozen(frozen);
+            Ok::<_, std::convert::Infallible>(())
         });
     }
 
-    fn run(&self, request: &Request, pace: Pace) -> Reply {
-        let mut receipt = Receipt::default();
-        let result = self.dispatch(request, pace, &mut receipt);
-        Reply { result, receipt }
+    /// Lets that many seconds pass with no requests. Blocks until the purge has done what they pay for.
+    pub fn advance_clock(&self, secs: u64) -> Result<()> {
+        self.move_clock(|clock| self.check_writable().and_then(|()| clock.advance(secs)))
     }
 
-    fn dispatch(&self, request: &Request, pace: Pace, receipt: &mut Receipt) -> Result<Outcome> {
-        let context = &request.context;
-        // The master partition is strongly consistent in any account, and .NET asks it for that.
-        if !(context.direct && matches!(request.operation, Operation::Metadata(_))) {
-            self.check_consistency(context)?;
-        }
-        if request.operation.writes() {
-            self.recorder.check_writable()?;
-        }
-        match &request.operation {
-            Operation::Metadata(call) => metadata::execute(self, call, context, pace, receipt),
-            Operation::Data { container, call } => {
-                items::execute(self, container, call, context, pace, receipt)
-            }
-            Operation::KeyRanges { container, if_none_match } => {
-                let container = self.routable(container, context)?;
-                receipt.owner = Some(Arc::clone(&container.owner));
-                receipt.charge = cost::read(0, Consistency::Session);
-                Ok(metadata::key_ranges::list(&container, if_none_match.as_deref()))
-            }
+    /// Does the background work that is due on the emulator's clock. Call it as each second ends.
+    pub fn tick(&self) {
+        background::tick(&self.shared, &self.shared.maintenance());
+    }
+
+    /// The same as [`Self::tick`], most of whose work is the purge.
+    pub fn purge(&self) {
+        self.tick();
+    }
+
+    /// The real time after which [`Self::tick`] should next be called.
+    pub fn until_next_second(&self) -> Duration {
+        let (now, frozen) = (self.shared.clock.now(), self.clock().frozen);
+        Duration::from_millis(if frozen {
+            1000
+        } else {
+            now.millis_until(u64::from(now.second()) + 1)
+        })
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.shared.catalog().properties.settings
+    }
+
+    pub fn update_settings(&self, change: impl FnOnce(&mut Settings)) {
+        let writer = self.shared.writer();
+        let mut settings = self.settings();
+        change(&mut settings);
+        writer.publish_state(settings);
+        if !settings.throttle {
+            self.shared.catalog().meters().iter().for_each(|(meter, _)| meter.forgive_debt());
         }
     }
 
-    /// The container, if the request may learn how it is partitioned.
-    fn routable(&self, path: &ContainerPath, context: &Context) -> Result<Arc<Container>> {
-        let catalog = self.catalog.read();
-        let container =
-            catalog.container(path).map_err(|error| metadata::hide_absence(error, context))?;
-        access::check_routing(&context.principal, &catalog, container.rid())?;
-        items::check_intended_container(container, context)?;
-        Ok(Arc::clone(container))
+    /// Replaces any snapshot of that name.
+    pub fn save_snapshot(&self, name: &str) -> Result<()> {
+        self.snapshots.save(name, Snapshot::take(&self.shared))
     }
 
-    fn check_consistency(&self, context: &Context) -> Result<()> {
-        match context.consistency {
-            Some(asked) if asked > self.config.consistency => Err(Error::bad_request(format!(
-                "ConsistencyLevel {} specified in the request is invalid when service is configured \
-                 with consistency level {}. Ensure the request consistency level is not stronger \
-                 than the service consistency level.",
-                asked.name(),
-                self.config.consistency.name()
-            ))
-            .bare()),
-            _ => Ok(()),
+    pub fn restore_snapshot(&self, name: &str) -> Result<()> {
+        snapshots::restore(&self.shared, Some(&*self.snapshots.get(name)?))
+    }
+
+    pub fn delete_snapshot(&self, name: &str) -> Result<()> {
+        self.snapshots.delete(name)
+    }
+
+    pub fn snapshot_names(&self) -> Vec<String> {
+        self.snapshots.names()
+    }
+
+    /// Returns to the seed, or else to no data and the first settings and clock.
+    pub fn reset(&self) -> Result<()> {
+        snapshots::restore(&self.shared, self.snapshots.baseline().as_deref())
+    }
+
+    /// Has `fill` build the state that [`Self::reset`] returns to. An account with no data starts
+    /// from that state, and one with data keeps its own. If `fill` fails, nothing has changed.
+    pub fn seed<E: From<Error>>(&self, fill: impl FnOnce(&Self) -> Result<(), E>) -> Result<(), E> {
+        let is_empty = self.shared.catalog().entry_count() == 0;
+        // With nothing to lose and no journal to keep clean, filling it directly saves a copy.
+        if is_empty && !self.is_durable() {
+            fill(self).or_else(|error| self.reset().map_err(E::from).and(Err(error)))?;
+            self.snapshots.set_baseline(Snapshot::take(&self.shared));
+            return Ok(());
         }
+        let scratch =
+            Self::new(Config { id_seed: self.shared.ids.fork(), ..self.config().clone() });
+        fill(&scratch)?;
+        self.snapshots.set_baseline(Snapshot::take(&scratch.shared));
+        // Its containers must be empty, as deleted ones are, for a restore to record all their items.
+        scratch.reset()?;
+        Ok(if is_empty { self.reset() } else { Ok(()) }?)
+    }
+
+    /// Creates the resource, or brings the one with its id into line. The rules are those of a request.
+    pub fn declare(&self, declaration: &Declaration) -> Result<()> {
+        transfer::declare(&self.shared, declaration)
+    }
+
+    /// Every resource, parents first, such that declaring them gives the same account.
+    pub fn declarations(&self) -> Vec<Declaration> {
+        transfer::declarations(&self.shared.catalog())
+    }
+
+    /// Upserts all of these items, or none if one is bad.
+    pub fn import_items<T: AsRef<[u8]>>(
+        &self,
+        path: &ContainerPath,
+        items: &[T],
+        only_check: bool,
+    ) -> Result<(), ImportError> {
+        ops::txn::import(&self.shared, path, items, only_check)
+    }
+
+    /// Start with `first` at 0. It may block.
+    pub fn export_items(&self, path: &ContainerPath, first: u64) -> Result<ExportPage> {
+        transfer::export_items(&self.shared, path, first)
+    }
+
+    fn move_clock<E>(&self, change: impl FnOnce(&Clock) -> Result<(), E>) -> Result<(), E> {
+        let (maintenance, writer) = (self.shared.maintenance(), self.shared.writer());
+        change(&self.shared.clock)?;
+        writer.publish_state(self.settings());
+        drop(writer);
+        background::tick(&self.shared, &maintenance);
+        Ok(())
     }
 }

@@ -7,19 +7,21 @@
 //! find the container -> check the principal -> admit (budget) -> run -> commit -> charge
 //! ```
 //!
+//! A module imports only those above it in this table. `catalog/shared.rs` has the order of locks.
+//!
 //! | Module | Job |
 //! |---|---|
-//! | `catalog`, `metadata` | Databases, containers, users, scripts and offers, and the operations on them |
-//! | `definition` | A container's settings |
-//! | `store` | A container's items, and the one commit path |
-//! | `data`, `query` | The operations on items |
-//! | `index` | The indexes that queries have asked for |
-//! | `scripting` | Stored procedures, triggers and UDFs, on an interpreter that is handed in |
-//! | `ttl` | Expiry, and the purge |
-//! | `metering` | Charges, budgets and bills |
-//! | `recorder`, `recovery` | What goes to a [`Journal`], and starting from one |
-//! | `snapshots`, `transfer` | Reset and restore; seeds, import and export |
+//! | `api` | Requests, replies, errors, and the traits for a journal and an interpreter |
+//! | `support` | The clock, ids, the journal's recorder, the persistent map, yielding a thread |
+//! | `schema` | The settings of containers, scripts and permissions |
+//! | `store` | A container's items and indexes, and the one commit path |
+//! | `metering` | Charges, budgets, offers and bills |
+//! | `catalog` | Databases, containers, users, scripts and offers, as one immutable value |
 //! | `access` | What each kind of credential may do |
+//! | `ops` | The operations on items and on resources |
+//! | `background` | The purge, and all else that the clock sets off |
+//! | `admin` | Opening a journal, snapshots, statistics, import and export |
+//! | `account` | The public face |
 
 mod access;
 mod account;

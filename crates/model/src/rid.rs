@@ -24,7 +24,7 @@ pub struct Rid {
     len: u8,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum RidKind {
     Offer,
     Database,
@@ -35,7 +35,7 @@ pub enum RidKind {
 }
 
 /// What a container holds. The value is the high nibble of a rid's last byte.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum ChildKind {
     Item = 0,
     Conflict = 4,

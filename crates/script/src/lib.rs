@@ -40,4 +40,8 @@ impl ScriptEngine for QuickJs {
     fn load_udfs(&self, sources: &[String], timer: &ScriptTimer) -> Result<Vec<Udf>> {
         udf::load(sources, timer)
     }
+
+    fn supervise(&self, page: Box<dyn FnOnce() + Send>, timer: &ScriptTimer) -> Result<()> {
+        supervisor::run_page(page, timer)
+    }
 }

@@ -1,5 +1,5 @@
-//! User-defined functions. They run on the query's own thread, since handing a row to another
-//! would take longer than the call.
+//! User-defined functions. They run on the same thread as their page of the query, since handing a
+//! row to another would take longer than the call.
 
 use cosmolite_engine::{Result, ScriptTimer, Udf};
 use cosmolite_model::limits::PAGE_BYTES_MAX;

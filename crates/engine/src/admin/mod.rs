@@ -3,4 +3,4 @@
 pub(crate) mod recovery;
 pub(crate) mod report;
 pub(crate) mod snapshots;
-mod transfer;
+pub(crate) mod transfer;

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use cosmolite_model::{Rid, RidKind};
+use foldhash::HashMap;
+use serde_json::{Map, Value};
 
-use crate::catalog::{Catalog, Container, Provision};
+use crate::catalog::{Catalog, Container, Entry, Provision, Shared, Spec};
 use crate::metering::{Meter, Offer};
-use crate::schema::Definition;
-use crate::support::recorder::Recorder;
+use crate::schema::{Definition, Script, permission};
 use crate::{
-    Account, AccountState, Billing, Config, ContainerImage, Image, Journal, Resource, Settings,
+    AccountState, Billing, ContainerImage, Error, Image, Resource, Result, Settings, background,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -20,68 +21,66 @@ pub enum OpenError {
     Inconsistent { rid: Rid, cause: String },
 }
 
-impl Account {
-    /// Goes on from `image`, and appends every later change to `journal`.
-    pub fn open(
-        config: Config,
-        image: Image,
-        journal: Arc<dyn Journal>,
-    ) -> Result<Self, OpenError> {
-        let mut account = Self::new(config);
-        let mut stopped_at = account.clock.now().second();
-        if let Some(state) = image.account {
-            account.resume(state)?;
-            stopped_at = (state.clock.latest_millis / 1000) as u32;
-        }
-        let mut catalog = Catalog::default();
-        image.resources.iter().for_each(|resource| catalog.put(Arc::clone(resource)));
-        let now = account.clock.now().second();
-        for offer in image.resources.iter().filter(|resource| resource.rid.kind() == RidKind::Offer)
-        {
-            let (owner, provision) =
-                provision(offer, now).ok_or_else(|| inconsistent(offer.rid, "no throughput"))?;
-            catalog.put_provision(owner, provision);
-        }
-        for stored in image.containers {
-            let container = container(&catalog, stored, &account.config, now)?;
-            catalog.put_container(container);
-        }
-
-        account.recorder = Recorder::new(journal);
-        catalog.record_to(account.recorder.clone());
-        account.record_state();
-        // Whether history is kept may have changed with the flags.
-        catalog.containers().for_each(|container| {
-            container.record_ranges(&container.store.read(), &account.recorder);
-        });
-        // The seconds while it was down were idle, and pay for the purge like any others.
-        catalog.meters().iter().for_each(|(meter, _)| meter.settle(stopped_at));
-        *account.catalog.get_mut() = catalog;
-        account.purge();
-        Ok(account)
+/// Has a new account go on from `image`.
+pub(crate) fn load(
+    shared: &Shared,
+    Image { account, mut resources, containers }: Image,
+) -> Result<(), OpenError> {
+    let writer = shared.writer();
+    let mut catalog = writer.draft();
+    let mut stopped_at = shared.clock.now().second();
+    if let Some(state) = account {
+        catalog.properties.settings = resume(shared, state)?;
+        stopped_at = (state.clock.latest_millis / 1000) as u32;
     }
-
-    fn resume(&mut self, state: AccountState) -> Result<(), OpenError> {
-        if state.billing != self.config.billing {
-            return Err(OpenError::OtherBilling(state.billing));
-        }
-        let (now, then, stored) = (self.config.settings, state.configured_settings, state.settings);
-        *self.settings.get_mut() = Settings {
-            throttle: newer(now.throttle, then.throttle, stored.throttle),
-            purge_delay_seconds: newer(
-                now.purge_delay_seconds,
-                then.purge_delay_seconds,
-                stored.purge_delay_seconds,
-            ),
-        };
-        self.clock.resume(state.clock);
-        self.clock.set_frozen(newer(
-            self.config.clock_frozen,
-            state.configured_frozen,
-            state.clock.frozen,
+    let mut images: HashMap<_, _> =
+        containers.into_iter().map(|image| (image.rid, image)).collect();
+    // A container needs its offer and its database.
+    resources.sort_by_key(|resource| resource.rid.kind() == RidKind::Container);
+    for resource in resources {
+        let rid = resource.rid;
+        let entry = entry(shared, &catalog, resource, images.remove(&rid));
+        catalog.put(Arc::new(
+            entry.map_err(|error| OpenError::Inconsistent { rid, cause: error.text })?,
         ));
-        Ok(())
     }
+    if let Some(&rid) = images.keys().next() {
+        return Err(OpenError::Inconsistent { rid, cause: "no definition".to_owned() });
+    }
+    // The seconds while it was down were idle, and pay for the purge like any others.
+    catalog.meters().iter().for_each(|(meter, _)| meter.settle(stopped_at));
+    catalog.state_position = writer.record_state(&catalog, shared.clock.state());
+    // Whether history is kept may have changed with the flags.
+    catalog.containers().for_each(|container| container.replica.record_layout(&shared.recorder));
+    writer.swap(catalog);
+    drop(writer);
+    // A crash may have come between a rise of throughput and its splits.
+    shared.catalog().provisions().for_each(|provision| shared.split_to_fit(provision));
+    background::tick(shared, &shared.maintenance());
+    Ok(())
+}
+
+/// Sets the clock, and returns the settings.
+fn resume(shared: &Shared, state: AccountState) -> Result<Settings, OpenError> {
+    let config = &shared.config;
+    if state.billing != config.billing {
+        return Err(OpenError::OtherBilling(state.billing));
+    }
+    shared.clock.resume(state.clock);
+    shared.clock.set_frozen(newer(
+        config.clock_frozen,
+        state.configured_frozen,
+        state.clock.frozen,
+    ));
+    let (now, then, stored) = (config.settings, state.configured_settings, state.settings);
+    Ok(Settings {
+        throttle: newer(now.throttle, then.throttle, stored.throttle),
+        purge_delay_seconds: newer(
+            now.purge_delay_seconds,
+            then.purge_delay_seconds,
+            stored.purge_delay_seconds,
+        ),
+    })
 }
 
 /// A flag that has changed since the last start is a newer wish than what was set while running.
@@ -89,35 +88,58 @@ fn newer<T: PartialEq>(configured_now: T, configured_then: T, stored: T) -> T {
     if configured_now == configured_then { stored } else { configured_now }
 }
 
-fn provision(resource: &Resource, now: u32) -> Option<(Rid, Provision)> {
-    let owner = Rid::parse(&resource.text("offerResourceId")?)?;
-    let offer = Offer::from_content(&resource.members()["content"])?;
+fn entry(
+    shared: &Shared,
+    catalog: &Catalog,
+    resource: Arc<Resource>,
+    image: Option<ContainerImage>,
+) -> Result<Entry> {
+    let mut members: Map<String, Value> =
+        serde_json::from_str(resource.document.as_str()).map_err(Error::invalid_input)?;
+    members.retain(|name, _| !name.starts_with('_'));
+    let (body, now) = (Value::Object(members), shared.clock.now().second());
+    let spec = match resource.rid.kind() {
+        RidKind::Database | RidKind::User => Spec::Plain,
+        RidKind::Offer => {
+            Spec::Offer(provision(&body, now).ok_or_else(|| Error::bad_request("no throughput"))?)
+        }
+        RidKind::Permission => Spec::Permission(permission::parse(resource.rid, &body)?.0),
+        RidKind::Child(kind) => Spec::Script(Script::parse(kind, &body)?.0),
+        RidKind::Container => {
+            let image = image
+                .filter(|it| !it.ranges.is_empty())
+                .ok_or_else(|| Error::bad_request("no key ranges"))?;
+            let definition =
+                Arc::new(Definition::parse(&body, None, shared.config.continuous_backup)?);
+            let (owner, meter) =
+                (catalog.describe_as(resource.rid, &resource.id), meter(catalog, &image, now));
+            Spec::Container(
+                Arc::new(Container::load(owner, Arc::clone(&definition), meter, image)),
+                definition,
+            )
+        }
+    };
+    Ok(Entry { resource, body, spec })
+}
+
+fn provision(body: &Value, now: u32) -> Option<Provision> {
+    let owner = Rid::parse(body["offerResourceId"].as_str()?)?;
+    let offer = Offer::from_content(&body["content"])?;
     let shared = owner.kind() == RidKind::Database;
     // A container's own meter follows its key ranges, once those are loaded.
     let partitions = if shared { offer.partitions_ever_needed() } else { 1 };
-    let meter = Arc::new(Meter::new(offer.throughput(), partitions, shared, now));
-    Some((owner, Provision { offer_rid: resource.rid, offer, meter }))
+    Some(Provision {
+        owner,
+        meter: Arc::new(Meter::new(offer.throughput(), partitions, shared, now)),
+        offer,
+    })
 }
 
-fn container(
-    catalog: &Catalog,
-    stored: ContainerImage,
-    config: &Config,
-    now: u32,
-) -> Result<Container, OpenError> {
-    let rid = stored.rid;
-    let resource = catalog.get(rid).filter(|_| !stored.ranges.is_empty());
-    let resource = resource.ok_or_else(|| inconsistent(rid, "no definition or no key ranges"))?;
-    let definition = Definition::parse(&resource.members(), None, config.continuous_backup)
-        .map_err(|error| inconsistent(rid, &error.text))?;
-    let provision =
-        [Some(rid), rid.parent()].into_iter().flatten().find_map(|owner| catalog.provision(owner));
-    let meter = provision
-        .map_or_else(|| Arc::new(Meter::serverless(now)), |provision| Arc::clone(&provision.meter));
-    (meter.partitions()..stored.ranges.len()).for_each(|count| meter.follow_split(0, count + 1));
-    Ok(Container::load(catalog.describe(rid), definition, meter, stored))
-}
-
-fn inconsistent(rid: Rid, cause: &str) -> OpenError {
-    OpenError::Inconsistent { rid, cause: cause.to_owned() }
+fn meter(catalog: &Catalog, container: &ContainerImage, now: u32) -> Arc<Meter> {
+    let owners = [Some(container.rid), container.rid.parent()].into_iter().flatten();
+    let provided =
+        owners.filter_map(|owner| catalog.provision(owner)).map(|it| Arc::clone(&it.meter)).next();
+    let meter = provided.unwrap_or_else(|| Arc::new(Meter::serverless(now)));
+    (meter.partitions()..container.ranges.len()).for_each(|count| meter.follow_split(0, count + 1));
+    meter
 }

@@ -2,53 +2,55 @@
 
 use std::ops::Add;
 
-use crate::catalog::{Catalog, Container};
-use crate::{Account, BillEstimate, Billing, Charge, ContainerStats, Stats};
+use crate::catalog::{Catalog, Container, Shared};
+use crate::{Billing, Charge, ContainerStats, Prices, Stats};
 
-pub(crate) fn stats(account: &Account) -> Stats {
-    let (clock, config) = (account.clock(), &account.config);
-    let catalog = account.catalog.read();
-    let bills =
-        catalog.meters().into_iter().map(|(meter, _)| meter.estimate(clock.now, config.prices));
+pub(crate) fn stats(shared: &Shared) -> Stats {
+    let (catalog, clock, prices) = (shared.catalog(), shared.clock.reading(), shared.config.prices);
+    let bills = catalog.meters().into_iter().map(|(meter, _)| meter.estimate(clock.now, prices));
     Stats {
-        billing: config.billing,
+        billing: catalog.properties.billing,
         clock,
         containers: catalog
             .containers()
-            .map(|container| container_stats(account, &catalog, container, clock.now))
+            .map(|it| container_stats(&catalog, it, clock.now, prices))
             .collect(),
-        prices: config.prices,
-        estimated_bill: bills.fold(BillEstimate::default(), Add::add),
+        prices,
+        estimated_bill: bills.fold(catalog.closed_bills, Add::add),
     }
 }
 
 fn container_stats(
-    account: &Account,
     catalog: &Catalog,
     container: &Container,
     now: u32,
+    prices: Prices,
 ) -> ContainerStats {
     let mut names =
-        catalog.lineage(container.rid()).into_iter().map(|resource| resource.id.to_string());
-    let (contents, tally) = (container.snapshot(), *container.tally.lock());
-    let expired = contents.count_expired(now);
+        catalog.lineage(container.rid()).into_iter().map(|it| it.resource.id.to_string());
+    let counters = container.count(|counters| *counters);
+    let (stored, expired, default_ttl, partitions) = container.replica.read(|state| {
+        let contents = state.contents();
+        let expired = contents.count_expired(now) as u64;
+        (contents.usage.items, expired, contents.definition.ttl.default, contents.partitions.len())
+    });
     ContainerStats {
         database: names.next().unwrap_or_default(),
         id: names.next().unwrap_or_default(),
-        items: (contents.by_number.len() - expired) as u64,
-        expired_pending: expired as u64,
-        expired_purged: tally.purged,
-        request_ru: tally.requests,
-        expiry_ru: tally.expiry,
-        billed_ru: match account.config.billing {
+        items: stored - expired,
+        expired_pending: expired,
+        expired_purged: counters.purged,
+        request_ru: counters.requests,
+        expiry_ru: counters.expiry,
+        billed_ru: match catalog.properties.billing {
             Billing::Provisioned => Charge::ZERO,
-            Billing::Serverless => tally.requests + tally.expiry,
+            Billing::Serverless => counters.requests + counters.expiry,
         },
-        throttled: tally.throttled,
-        default_ttl: contents.definition.ttl.default.as_number(),
-        partitions: contents.partitions.len(),
+        throttled: counters.throttled,
+        default_ttl: default_ttl.as_number(),
+        partitions,
         throughput: container.meter.throughput(),
         shared_throughput: container.meter.shared,
-        estimated_bill: container.meter.estimate(now, account.config.prices),
+        estimated_bill: container.meter.estimate(now, prices),
     }
 }

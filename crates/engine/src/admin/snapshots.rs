@@ -1,132 +1,141 @@
 //! Saved states of the whole account: named snapshots, and the baseline that a reset returns to.
 //!
 //! A snapshot shares its items with the account, so taking one costs time in the number of
-//! resources only, and restoring one in the number of items that have changed since.
+//! containers only. Restoring one costs time in the number of items that have changed since, or
+//! whose key range has been split.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::catalog::{Catalog, Container};
-use crate::store::Contents;
-use crate::{Account, ClockReading, Error, Result, Settings, Status};
+use parking_lot::Mutex;
+
+use crate::catalog::{Catalog, Container, Shared};
+use crate::metering::Counters;
+use crate::store::{Contents, Fork, State};
+use crate::{BillEstimate, ClockReading, Error, Result, Status};
 
 const SNAPSHOTS_MAX: usize = 1000;
 const NAME_BYTES_MAX: usize = 255;
 
-#[derive(Default)]
-pub(crate) struct Snapshots {
-    named: BTreeMap<String, Arc<Snapshot>>,
-    baseline: Option<Arc<Snapshot>>,
-}
-
-struct Snapshot {
-    catalog: Catalog,
+pub(crate) struct Snapshot {
+    catalog: Arc<Catalog>,
     /// A container outlives its deletion here, and so keeps its LSNs and numbers rising.
     contents: Vec<(Arc<Container>, Arc<Contents>)>,
     clock: ClockReading,
-    settings: Settings,
 }
 
-/// All of these may block.
-impl Account {
-    /// Replaces any snapshot of that name.
-    pub fn save_snapshot(&self, name: &str) -> Result<()> {
+impl Snapshot {
+    pub(crate) fn take(shared: &Shared) -> Arc<Self> {
+        let _no_purge_and_no_edit = (shared.maintenance(), shared.writer());
+        let catalog = shared.catalog();
+        let saved = |it: &Arc<Container>| (Arc::clone(it), it.replica.read(State::snapshot));
+        let contents = catalog.containers().map(saved).collect();
+        Arc::new(Self { contents, catalog, clock: shared.clock.reading() })
+    }
+}
+
+/// Returns to a snapshot, or else to no data and the first settings and clock.
+///
+/// Writers wait throughout. Readers see the old state until the new one is whole and durable.
+pub(crate) fn restore(shared: &Shared, snapshot: Option<&Snapshot>) -> Result<()> {
+    let Shared { config, clock, recorder, .. } = shared;
+    let _no_purge = shared.maintenance();
+    let mut writer = shared.writer();
+    recorder.check_writable()?;
+    let current = shared.catalog();
+    let (mut next, clock_state) = match snapshot {
+        Some(it) => {
+            (Catalog::clone(&it.catalog), clock.fresh_state(Some(it.clock.now), it.clock.frozen))
+        }
+        None => (Catalog::new(config), clock.fresh_state(config.clock_start, config.clock_frozen)),
+    };
+    let saved = snapshot.map_or(&[][..], |snapshot| &snapshot.contents);
+    let doomed: Vec<_> =
+        current.removed_in(&next).filter_map(|entry| entry.container()).cloned().collect();
+    let affected = || saved.iter().map(|(container, _)| container).chain(&doomed);
+
+    let _writers_wait: Vec<_> = affected().map(|container| container.key_locks.close()).collect();
+    let mut forks: Vec<Fork<'_>> = affected().map(|container| container.replica.fork()).collect();
+    let atomic = recorder.group();
+    writer.record_state(&next, clock_state);
+    writer.record_resources(&next);
+    for (fork, (_, contents)) in forks.iter_mut().zip(saved) {
+        fork.restore(contents, (clock_state.latest_millis / 1000) as u32, recorder);
+    }
+    drop(atomic);
+    // The journal never gives up a record, so memory follows it even if the disk has just failed.
+    let saving = recorder.ticket().map_or(Ok(()), pollster::block_on);
+
+    clock.restart(clock_state);
+    forks.truncate(saved.len());
+    writer.garbage.extend(forks.into_iter().map(Fork::install));
+    restart_meters(shared, &next);
+    (next.lsn, next.closed_bills) = (current.lsn + 1, BillEstimate::default());
+    (next.resources_position, next.state_position) = (recorder.appended(), recorder.appended());
+    writer.swap(next);
+    writer.garbage.extend(doomed.iter().map(|container| container.retire()));
+    saving
+}
+
+/// Clears every budget, bill and count, and gives each meter its offer's throughput.
+fn restart_meters(shared: &Shared, catalog: &Catalog) {
+    let now = shared.clock.now();
+    for provision in catalog.provisions() {
+        provision.meter.set_throughput(provision.offer.throughput(), 1, now.second());
+    }
+    catalog.meters().iter().for_each(|(meter, _)| meter.restart(now));
+    catalog.containers().for_each(|it| it.count(|counters| *counters = Counters::default()));
+}
+
+/// The snapshots that an account keeps. One that is let go is freed with no lock held.
+#[derive(Default)]
+pub(crate) struct Snapshots {
+    named: Mutex<BTreeMap<String, Arc<Snapshot>>>,
+    baseline: Mutex<Option<Arc<Snapshot>>>,
+}
+
+impl Snapshots {
+    pub(crate) fn save(&self, name: &str, snapshot: Arc<Snapshot>) -> Result<()> {
         if name.is_empty() || name.len() > NAME_BYTES_MAX {
-            return Err(Error::bad_request(format!(
+            return Err(Error::plain_bad_request(format!(
                 "A snapshot's name has 1 to {NAME_BYTES_MAX} bytes."
-            ))
-            .bare());
+            )));
         }
-        let snapshot = self.take_snapshot();
-        let named = &mut self.snapshots.lock().named;
+        let mut named = self.named.lock();
         if named.len() >= SNAPSHOTS_MAX && !named.contains_key(name) {
-            return Err(Error::bad_request(format!(
+            return Err(Error::plain_bad_request(format!(
                 "There are {SNAPSHOTS_MAX} snapshots already; delete some."
-            ))
-            .bare());
+            )));
         }
-        named.insert(name.to_owned(), snapshot);
+        let _replaced = named.insert(name.to_owned(), snapshot);
+        drop(named);
         Ok(())
     }
 
-    pub fn restore_snapshot(&self, name: &str) -> Result<()> {
-        let snapshot = self.snapshots.lock().named.get(name).cloned();
-        self.restore(Some(&*snapshot.ok_or_else(|| self.no_such_snapshot(name))?))
+    pub(crate) fn get(&self, name: &str) -> Result<Arc<Snapshot>> {
+        let found = self.named.lock().get(name).cloned();
+        found.ok_or_else(|| self.not_found(name))
     }
 
-    pub fn delete_snapshot(&self, name: &str) -> Result<()> {
-        let removed = self.snapshots.lock().named.remove(name);
-        removed.map(drop).ok_or_else(|| self.no_such_snapshot(name))
+    pub(crate) fn delete(&self, name: &str) -> Result<()> {
+        let removed = self.named.lock().remove(name);
+        removed.map(drop).ok_or_else(|| self.not_found(name))
     }
 
-    pub fn snapshot_names(&self) -> Vec<String> {
-        self.snapshots.lock().named.keys().cloned().collect()
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.named.lock().keys().cloned().collect()
     }
 
-    /// Returns to the seed, or else to no data and the first settings and clock.
-    pub fn reset(&self) -> Result<()> {
-        let baseline = self.snapshots.lock().baseline.clone();
-        self.restore(baseline.as_deref())
+    pub(crate) fn baseline(&self) -> Option<Arc<Snapshot>> {
+        self.baseline.lock().clone()
     }
 
-    /// Has `fill` build the state that [`Self::reset`] returns to. An account with no data starts
-    /// from that state, and one with data keeps its own. If `fill` fails, nothing has changed.
-    pub fn seed<E: From<Error>>(&self, fill: impl FnOnce(&Self) -> Result<(), E>) -> Result<(), E> {
-        let is_empty = self.catalog.read().entry_count() == 0;
-        // With nothing to lose and no journal to keep clean, filling it directly saves a copy.
-        if is_empty && !self.recorder.is_on() {
-            fill(self).or_else(|error| self.reset().map_err(E::from).and(Err(error)))?;
-            self.snapshots.lock().baseline = Some(self.take_snapshot());
-            return Ok(());
-        }
-        let scratch = Self::new(crate::Config { id_seed: self.ids.fork(), ..self.config.clone() });
-        fill(&scratch)?;
-        self.snapshots.lock().baseline = Some(scratch.take_snapshot());
-        // Its containers must be empty, as deleted ones are, for a restore to record all their items.
-        scratch.reset()?;
-        Ok(if is_empty { self.reset() } else { Ok(()) }?)
+    pub(crate) fn set_baseline(&self, snapshot: Arc<Snapshot>) {
+        let _replaced = self.baseline.lock().replace(snapshot);
     }
 
-    fn take_snapshot(&self) -> Arc<Snapshot> {
-        let _no_purge = self.maintenance.lock();
-        let catalog = self.catalog.read().clone();
-        let contents = catalog
-            .containers()
-            .map(|container| (Arc::clone(container), container.snapshot()))
-            .collect();
-        Arc::new(Snapshot { contents, catalog, clock: self.clock(), settings: self.settings() })
-    }
-
-    fn restore(&self, snapshot: Option<&Snapshot>) -> Result<()> {
-        self.recorder.check_writable()?;
-        let _no_purge = self.maintenance.lock();
-        let mut catalog = self.catalog.write();
-        let _atomic = self.recorder.group();
-        let config = &self.config;
-        match snapshot {
-            Some(snapshot) => self.clock.restart(Some(snapshot.clock.now), snapshot.clock.frozen),
-            None => self.clock.restart(config.clock_start, config.clock_frozen),
-        }
-        *self.settings.lock() = snapshot.map_or(config.settings, |snapshot| snapshot.settings);
-        self.record_state();
-
-        let now = self.clock.now();
-        let empty = Catalog::default();
-        let saved = snapshot.map_or(&empty, |snapshot| &snapshot.catalog);
-
-        catalog.become_like(saved);
-        for (container, contents) in snapshot.iter().flat_map(|snapshot| &snapshot.contents) {
-            container.restore(contents, now.second(), &self.recorder);
-        }
-        catalog.restart_meters(now);
-        Ok(())
-    }
-
-    fn no_such_snapshot(&self, name: &str) -> Error {
-        let text = format!(
-            "There is no snapshot '{name}'. The snapshots are {:?}.",
-            self.snapshot_names()
-        );
-        Error::new(Status::NotFound, text).bare()
+    fn not_found(&self, name: &str) -> Error {
+        let text = format!("There is no snapshot '{name}'. The snapshots are {:?}.", self.names());
+        Error::plain(Status::NotFound, text)
     }
 }

@@ -48,6 +48,16 @@ impl DataCall {
             | Self::QueryPlan { .. } => false,
         }
     }
+
+    /// Whether it reads for the client, and so must have caught up with a session token.
+    pub(crate) fn reads(&self) -> bool {
+        match self {
+            Self::Batch(batch) => {
+                batch.entries.iter().any(|entry| !entry.operation.action.writes())
+            }
+            _ => !self.writes(),
+        }
+    }
 }
 
 /// One operation on one item, alone, in a batch or from a script.

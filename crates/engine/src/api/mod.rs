@@ -15,6 +15,7 @@ mod script;
 mod script_timer;
 mod stats;
 mod status;
+mod text;
 mod transfer;
 
 pub use charge::Charge;
@@ -45,4 +46,5 @@ pub use script::{
 pub use script_timer::ScriptTimer;
 pub use stats::{BillEstimate, ClockReading, ContainerStats, Stats, Throughput};
 pub use status::{Status, substatus};
+pub(crate) use text::{FeedStart, QueryMetrics, WantedThroughput, feed_etag, feed_position};
 pub use transfer::{Declaration, ExportPage, ImportError, Place};

@@ -4,6 +4,8 @@ use cosmolite_model::KeyError;
 use cosmolite_model::json::JsonError;
 use cosmolite_model::limits::NESTING_LEVELS_MAX;
 
+use cosmolite_sql::{GatewayRefusal, QueryError};
+
 use super::{Error, Status, substatus};
 
 const NOT_FOUND: &str = "Resource Not Found. Learn more: https://aka.ms/cosmosdb-tsg-not-found";
@@ -152,6 +154,32 @@ impl From<JsonError> for Error {
             )),
             JsonError::NotAnObject => Self::invalid_input("the body must be a JSON object"),
         }
+    }
+}
+
+impl From<QueryError> for Error {
+    fn from(error: QueryError) -> Self {
+        let substatus = error.substatus();
+        let mut error = match error {
+            QueryError::Refused(reason) => Self::bad_request(reason),
+            other => Self::bad_request(other.to_string()).already_json(),
+        };
+        error.substatus = substatus;
+        error
+    }
+}
+
+impl From<GatewayRefusal> for Error {
+    fn from(refusal: GatewayRefusal) -> Self {
+        let mut error = Self::plain_bad_request(refusal.to_string());
+        (error.substatus, error.additional_info) = match refusal {
+            GatewayRefusal::NonValueAggregate => (None, None),
+            GatewayRefusal::CrossPartitionDisabled { plan } => (None, plan),
+            GatewayRefusal::NeedsClient { plan } => {
+                (Some(substatus::CROSS_PARTITION_QUERY_NOT_SERVABLE), Some(plan))
+            }
+        };
+        error
     }
 }
 

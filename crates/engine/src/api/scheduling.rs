@@ -50,7 +50,7 @@ impl KeyRelease {
     pub const WAIT_MAX: Duration = Duration::from_secs(10);
 
     /// Blocks this thread. Returns false if the deadline came first.
-    pub fn wait_until(self, deadline: Instant) -> bool {
+    pub(crate) fn wait_until(self, deadline: Instant) -> bool {
         Instant::now() < deadline && self.0.wait_deadline(deadline).is_some()
     }
 }

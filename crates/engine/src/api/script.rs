@@ -19,6 +19,13 @@ pub trait ScriptEngine: Send + Sync {
 
     /// Compiles user-defined functions for one page of a query, and returns them in order.
     fn load_udfs(&self, sources: &[String], timer: &ScriptTimer) -> Result<Vec<Udf>>;
+
+    /// Runs a page of a query that loads and calls UDFs. An interpreter that cannot always be
+    /// stopped in time gives it a thread of its own, and returns the timer's error without it.
+    fn supervise(&self, page: Box<dyn FnOnce() + Send>, _timer: &ScriptTimer) -> Result<()> {
+        page();
+        Ok(())
+    }
 }
 
 pub type Udf = Box<dyn Fn(&[Value]) -> Result<Value>>;

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use cosmolite_model::limits::OPERATION_MILLIS_MAX;
 
-use crate::{Account, Error, Result, Status, TimeSource};
+use crate::{Error, Result, Status, TimeSource};
 
 /// The two clocks of a script: the emulator's, which it sees, and the real one, which limits it.
 #[derive(Clone)]
@@ -15,13 +15,12 @@ pub struct ScriptTimer {
 }
 
 impl ScriptTimer {
-    pub(crate) fn start(account: &Account) -> Self {
-        Self {
-            real: Arc::clone(&account.config.time),
-            real_start_millis: account.config.time.unix_millis(),
-            emulator_start_millis: account.clock.now().millis,
-            frozen: account.clock().frozen,
-        }
+    pub(crate) fn start(
+        real: Arc<dyn TimeSource>,
+        emulator_start_millis: u64,
+        frozen: bool,
+    ) -> Self {
+        Self { real_start_millis: real.unix_millis(), real, emulator_start_millis, frozen }
     }
 
     /// What `Date.now()` returns.

@@ -1,7 +1,44 @@
-//! Time to live.
-//!
-//! Being *expired* is a test that every read makes against the container's current setting
-//! ([`TtlPolicy`]). Nothing marks the item, so a change of the setting hides or brings back items
-//! at once. The *purge* removes expired items later, oldest first, as request units allow.
+//! The work that nobody asks for. All of it is one [`tick`] on the emulator's clock.
 
-pub(crate) mod purge;
+mod purge;
+
+use crate::catalog::{Container, Maintenance, Shared};
+
+/// Does what the seconds that have ended since the last tick call for.
+pub(crate) fn tick(shared: &Shared, _alone: &Maintenance<'_>) {
+    // Those seconds keep until their changes can be saved.
+    if shared.recorder.check_writable().is_err() {
+        return;
+    }
+    let (catalog, now) = (shared.catalog(), shared.clock.now().second());
+    let delay_secs = catalog.properties.settings.purge_delay_seconds;
+    for (meter, containers) in catalog.meters() {
+        let seconds = meter.unsettled_seconds(now);
+        if seconds.is_empty() {
+            continue;
+        }
+        purge::run(meter, &containers, seconds, delay_secs, &shared.recorder);
+        meter.settle(now);
+        for container in &containers {
+            if let Some(history_secs) = container.replica.definition().history_secs {
+                container
+                    .replica
+                    .forget_history(now.saturating_sub(history_secs), &shared.recorder);
+            }
+            watch_backlog(container, delay_secs, now);
+        }
+    }
+}
+
+fn watch_backlog(container: &Container, delay_secs: u32, now: u32) {
+    let last_due = (now - 1).saturating_sub(delay_secs);
+    let waiting = container.replica.read(|state| state.contents().count_expired(last_due));
+    if container.count(|counters| counters.backlog.deserves_warning(waiting, now)) {
+        tracing::warn!(
+            "{}: {waiting} expired items wait for the purge, and more keep coming. They stay hidden. \
+             The purge gets only the request units that requests leave over; raise the throughput \
+             to give it more.",
+            container.owner.path
+        );
+    }
+}

@@ -1,159 +1,129 @@
 //! Removes expired items as each emulator second ends, with the request units it left over.
+//!
+//! Every read hides an expired item by itself, so the purge changes cost and size and nothing else.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::Event;
 use crate::catalog::Container;
-use crate::metering::{Funds, Meter, cost};
-use crate::store::{Change, Item, Store, fetched_ahead};
+use crate::metering::{Meter, PurgeBudget, cost};
+use crate::store::{COMMITS_PER_LATCH, Contents, Item, State, fetched_ahead};
 use crate::support::recorder::Recorder;
 
-/// The work done under one hold of a container's latch, which keeps readers waiting.
-const ITEMS_PER_LATCH: usize = 128;
-
-/// Does what the seconds before `now` pay for, in the containers that draw on one meter.
-pub(crate) fn run(
+/// Does what these seconds pay for, in the containers that draw on one meter.
+pub(super) fn run(
     meter: &Meter,
     containers: &[Arc<Container>],
+    seconds: Range<u32>,
     delay_secs: u32,
-    now: u32,
     recorder: &Recorder,
 ) {
-    let seconds = meter.unsettled_seconds(now);
-    if seconds.is_empty() {
-        return;
-    }
-    let mut sources: Vec<Vec<Source<'_>>> = vec![Vec::new(); meter.partitions()];
+    let budgets = meter.partitions();
+    let mut queues: Vec<Vec<Queue<'_>>> = vec![Vec::new(); budgets];
     for container in containers {
-        let partitions = container.partition_count();
+        let partitions = container.replica.partition_count();
         for index in 0..partitions {
-            let source = Source { container, index, delay_secs, recorder };
-            sources[meter.budget_index(index, partitions)].push(source);
+            let queue = Queue { container, index, delay_secs, recorder };
+            queues[Meter::budget_index(budgets, index, partitions)].push(queue);
         }
     }
-    for (budget, sources) in sources.iter().enumerate() {
+    for (index, queues) in queues.iter().enumerate() {
         let mut second = seconds.start;
         // Jumping to the next item that is due makes a year's advance as quick as a second's.
-        while let Some(due) = sources.iter().filter_map(|source| source.oldest_due(now - 1)).min()
-            && second < now
+        while let Some(due) =
+            queues.iter().filter_map(|queue| queue.oldest_due(seconds.end - 1)).min()
+            && second < seconds.end
         {
             second = second.max(due);
-            let mut funds = meter.purge_funds(budget, second);
-            let stop = spend_second(sources, &mut funds, second);
-            meter.keep_deposit(budget, &funds);
+            let mut budget = meter.purge_budget(index, second);
+            let stop = spend_second(queues, &mut budget, second);
+            meter.keep_deposit(index, &budget);
             if stop == Stop::Writers {
                 break;
             }
             second += 1;
         }
     }
-    meter.settle(now);
-    for container in containers {
-        tend(container, delay_secs, now, recorder);
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stop {
     NothingDue,
-    Funds,
-    /// What is due belongs to keys that transactions hold. The next run will take it.
+    BudgetSpent,
+    /// What is due belongs to keys that writers hold. The next run will take it.
     Writers,
 }
 
-fn spend_second(sources: &[Source<'_>], funds: &mut Funds, second: u32) -> Stop {
+fn spend_second(queues: &[Queue<'_>], budget: &mut PurgeBudget, second: u32) -> Stop {
     loop {
-        let mut waiting: Vec<_> = sources
-            .iter()
-            .filter_map(|source| Some((source.oldest_due(second)?, source)))
-            .collect();
+        let mut waiting: Vec<_> =
+            queues.iter().filter_map(|it| Some((it.oldest_due(second)?, it))).collect();
         waiting.sort_by_key(|(due, _)| *due);
         let Some((_, oldest)) = waiting.first() else { return Stop::NothingDue };
         let due_by = waiting.get(1).map_or(second, |(next_due, _)| *next_due);
-        if let Some(stop) = oldest.purge_some(due_by, funds, second + 1) {
+        if let Some(stop) = oldest.purge_some(due_by, budget, second + 1) {
             return stop;
         }
     }
 }
 
-/// One physical partition of a container.
+/// The expired items of one physical partition of a container.
 #[derive(Clone)]
-struct Source<'a> {
+struct Queue<'a> {
     container: &'a Container,
     index: usize,
     delay_secs: u32,
     recorder: &'a Recorder,
 }
 
-impl Source<'_> {
+impl Queue<'_> {
     /// The items that the purge may take by `second`, with the second at which each fell due.
-    fn due<'s>(
+    fn due<'c>(
         &self,
-        store: &'s Store,
+        contents: &'c Contents,
         second: u32,
-    ) -> impl Iterator<Item = (u32, &'s Arc<Item>)> + use<'s> {
-        let (contents, delay_secs) = (store.contents(), self.delay_secs);
-        let order = &contents.partitions[self.index].expiry;
+    ) -> impl Iterator<Item = (u32, &'c Arc<Item>)> + use<'c> {
+        let (order, delay_secs) = (&contents.partitions[self.index].expiry, self.delay_secs);
         let expired =
             order.expired(&contents.definition.ttl, second.saturating_sub(delay_secs).into());
         expired.map(move |(deadline, item)| (deadline as u32 + delay_secs, item))
     }
 
     fn oldest_due(&self, second: u32) -> Option<u32> {
-        self.due(&self.container.store.read(), second).next().map(|(due, _)| due)
+        self.container
+            .replica
+            .read(|state| self.due(state.contents(), second).next().map(|(due, _)| due))
     }
 
-    /// Each item goes in a transaction of its own. `None` means that there may be more to do.
-    fn purge_some(&self, due_by: u32, funds: &mut Funds, at: u32) -> Option<Stop> {
-        let mut store = self.container.store.write();
-        // A writer locks its key before it reads, so one that is not listed here has seen nothing yet.
-        let held_keys = self.container.key_locks.held();
-        let definition = Arc::clone(&store.contents().definition);
-        let due = self.due(&store, due_by).take(ITEMS_PER_LATCH * (1 + held_keys.len()));
-        let free: Vec<_> = fetched_ahead(due.map(|(_, item)| item))
-            .filter(|item| !held_keys.contains(&item.key))
-            .take(ITEMS_PER_LATCH)
-            .cloned()
-            .collect();
-
-        let mut costs = Vec::with_capacity(free.len());
-        for item in &free {
-            let cost = cost::create_or_delete(item, &definition.indexing);
-            if !funds.pay(cost) {
-                break;
+    /// Purges what one hold of the latch allows. `None` means that there may be more to do.
+    fn purge_some(&self, due_by: u32, budget: &mut PurgeBudget, at: u32) -> Option<Stop> {
+        let (replica, mut costs, mut stop) =
+            (&self.container.replica, Vec::new(), Some(Stop::Writers));
+        let choose = |contents: &Contents| {
+            // A writer locks its key before it reads, so one that is not listed has seen nothing yet.
+            let held = self.container.key_locks.held();
+            let due = self.due(contents, due_by).take(COMMITS_PER_LATCH * (1 + held.len()));
+            let free = fetched_ahead(due.map(|(_, item)| item))
+                .filter(|item| !held.iter().any(|keys| keys.contains(&item.key)));
+            let mut paid_for = Vec::new();
+            for item in free.take(COMMITS_PER_LATCH) {
+                let cost = cost::create_or_delete(item, &contents.definition.indexing);
+                stop = (!budget.pay(cost)).then_some(Stop::BudgetSpent);
+                if stop.is_some() {
+                    break;
+                }
+                costs.push(cost);
+                paid_for.push(Arc::clone(item));
             }
-            store.commit(
-                &item.key,
-                [Change { event: Event::Expired, item: Arc::clone(item) }],
-                at,
-                self.recorder,
-            );
-            costs.push(cost);
-        }
-        drop(store);
+            paid_for
+        };
+        // A container that is being rebuilt or has been deleted gives up nothing.
+        let generation = replica.read(State::generation);
+        generation
+            .and_then(|it| replica.remove_chosen(it, choose, (Event::Expired, at), self.recorder))
+            .ok();
         self.container.record_purge(&costs);
-        match free.len() {
-            0 => Some(Stop::Writers),
-            count => (costs.len() < count).then_some(Stop::Funds),
-        }
-    }
-}
-
-/// Drops the change history that has outlived its retention, and reports a growing backlog.
-fn tend(container: &Container, delay_secs: u32, now: u32, recorder: &Recorder) {
-    let definition = container.definition();
-    if let Some(history_secs) = definition.history_secs {
-        let oldest_kept = now.saturating_sub(history_secs);
-        while container.forget_history(oldest_kept, ITEMS_PER_LATCH, recorder) {}
-    }
-    let waiting =
-        container.store.read().contents().count_expired((now - 1).saturating_sub(delay_secs));
-    if container.tally.lock().backlog.deserves_warning(waiting, now) {
-        tracing::warn!(
-            "{}: {waiting} expired items wait for the purge, and more keep coming. They stay hidden. \
-             The purge gets only the request units that requests leave over; raise the throughput \
-             to give it more.",
-            container.owner.path
-        );
+        stop
     }
 }

@@ -1,52 +1,112 @@
-use std::time::{Duration, Instant};
+//! One writer at a time for each logical partition. Readers take no part in this.
+
+use std::sync::Arc;
 
 use cosmolite_model::Epk;
-use parking_lot::{Condvar, Mutex};
+use event_listener::Event;
+use foldhash::HashSet;
+use parking_lot::Mutex;
 
-use crate::support::pace::Pace;
-use crate::{Error, Result, Status};
+use crate::{KeyRelease, Yield};
 
-/// In real time. Twice as long as a script may hold a key.
-const WAIT_MAX: Duration = Duration::from_secs(10);
+/// The logical partitions that a writer wants. It gets all at once or none, so none can deadlock.
+#[derive(Clone)]
+pub(crate) enum Keys {
+    One(Epk),
+    Many(Arc<HashSet<Epk>>),
+    All,
+}
 
-/// One writer at a time for each logical partition. Readers take no part in this.
+impl Keys {
+    pub(crate) fn contains(&self, key: &Epk) -> bool {
+        match self {
+            Self::One(only) => only == key,
+            Self::Many(keys) => keys.contains(key),
+            Self::All => true,
+        }
+    }
+
+    fn overlap(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::One(key), keys) | (keys, Self::One(key)) => keys.contains(key),
+            (Self::Many(ours), Self::Many(theirs)) => !ours.is_disjoint(theirs),
+            _ => true,
+        }
+    }
+}
+
+impl FromIterator<Epk> for Keys {
+    fn from_iter<I: IntoIterator<Item = Epk>>(keys: I) -> Self {
+        Self::Many(Arc::new(keys.into_iter().collect()))
+    }
+}
+
 #[derive(Default)]
-pub(crate) struct KeyLocks {
-    /// Never longer than the number of threads.
-    held: Mutex<Vec<Epk>>,
-    released: Condvar,
+pub(crate) struct KeyLocks(Mutex<Holders>);
+
+#[derive(Default)]
+struct Holders {
+    /// There are never more of these than threads.
+    list: Vec<Holder>,
+    last_id: u64,
+}
+
+struct Holder {
+    id: u64,
+    keys: Keys,
+    /// The first writer that has to wait makes it.
+    released: Option<Event>,
 }
 
 pub(crate) struct KeyGuard<'a> {
     locks: &'a KeyLocks,
-    pub(crate) key: Epk,
+    id: u64,
 }
 
 impl KeyLocks {
-    pub(crate) fn lock(&self, key: Epk, pace: Pace) -> Result<KeyGuard<'_>> {
-        let mut held = self.held.lock();
-        let mut deadline = None;
-        while held.contains(&key) {
-            pace.allow_blocking()?;
-            let deadline = *deadline.get_or_insert_with(|| Instant::now() + WAIT_MAX);
-            if Instant::now() >= deadline {
-                let text = "Other requests kept the partition key busy. Retry this one.";
-                return Err(Error::new(Status::RetryWith, text));
-            }
-            self.released.wait_until(&mut held, deadline);
-        }
-        held.push(key.clone());
-        Ok(KeyGuard { locks: self, key })
+    /// It never waits. A writer that finds a key taken yields, and so holds no thread meanwhile.
+    pub(crate) fn lock(&self, keys: Keys) -> Result<KeyGuard<'_>, Yield> {
+        let mut holders = self.0.lock();
+        holders.check_free(&keys)?;
+        Ok(KeyGuard { locks: self, id: holders.add(keys) })
     }
 
-    pub(crate) fn held(&self) -> Vec<Epk> {
-        self.held.lock().clone()
+    pub(crate) fn check_free(&self, keys: &Keys) -> Result<(), Yield> {
+        self.0.lock().check_free(keys)
+    }
+
+    /// Keeps new writers waiting. Those that hold keys already are not waited for.
+    pub(crate) fn close(&self) -> KeyGuard<'_> {
+        KeyGuard { locks: self, id: self.0.lock().add(Keys::All) }
+    }
+
+    pub(crate) fn held(&self) -> Vec<Keys> {
+        self.0.lock().list.iter().map(|holder| holder.keys.clone()).collect()
+    }
+}
+
+impl Holders {
+    fn check_free(&mut self, keys: &Keys) -> Result<(), Yield> {
+        match self.list.iter_mut().find(|holder| holder.keys.overlap(keys)) {
+            Some(holder) => {
+                Err(Yield::Busy(KeyRelease(holder.released.get_or_insert_default().listen())))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn add(&mut self, keys: Keys) -> u64 {
+        self.last_id += 1;
+        self.list.push(Holder { id: self.last_id, keys, released: None });
+        self.last_id
     }
 }
 
 impl Drop for KeyGuard<'_> {
     fn drop(&mut self) {
-        self.locks.held.lock().retain(|key| *key != self.key);
-        self.locks.released.notify_all();
+        let holder = self.locks.0.lock().list.extract_if(.., |holder| holder.id == self.id).next();
+        if let Some(released) = holder.and_then(|holder| holder.released) {
+            released.notify(usize::MAX);
+        }
     }
 }

@@ -70,14 +70,14 @@ impl Budget {
 }
 
 /// What the purge may spend of one second.
-pub(crate) struct Funds {
+pub(crate) struct PurgeBudget {
     pub(super) left: Charge,
     /// What it would have if there were no requests.
     pub(super) idle_second: Charge,
     pub(super) deposit: Charge,
 }
 
-impl Funds {
+impl PurgeBudget {
     /// An item that no single second could pay for takes what is left, second after second.
     pub(crate) fn pay(&mut self, cost: Charge) -> bool {
         if cost <= self.idle_second {

@@ -2,15 +2,18 @@ use crate::{BillEstimate, Charge, Prices, Throughput};
 
 const SECS_PER_HOUR: u32 = 3600;
 
-/// What a bill is worked out from: capacity and peak load by clock hour, and all RU consumed.
+/// What a bill is worked out from: capacity and peak load by hour, and all RU consumed.
+///
+/// Hours count from the ledger's opening, so that 30 days are 720 of them whenever they start.
 #[derive(Clone, Debug)]
 pub(super) struct Ledger {
+    opened_at: u32,
     /// The first hour, and each later one with a request or a change of throughput.
     hours: Vec<Hour>,
     pub(super) consumed: Charge,
 }
 
-/// In RU/s.
+/// The figures are in RU/s.
 #[derive(Clone, Copy, Debug)]
 struct Hour {
     number: u32,
@@ -22,7 +25,7 @@ struct Hour {
 
 impl Ledger {
     pub(super) fn open(second: u32, setting: u32) -> Self {
-        Self { hours: vec![Hour::quiet(second / SECS_PER_HOUR, setting)], consumed: Charge::ZERO }
+        Self { opened_at: second, hours: vec![Hour::quiet(0, setting)], consumed: Charge::ZERO }
     }
 
     pub(super) fn record_setting(&mut self, second: u32, setting: u32) {
@@ -35,13 +38,6 @@ impl Ledger {
     pub(super) fn record_level(&mut self, second: u32, level: f64) {
         let hour = self.hour_mut(second);
         hour.peak = hour.peak.max(level);
-    }
-
-    /// The RU/s that autoscale bills for the hour of `second`, so far.
-    pub(super) fn autoscale_level(&self, second: u32, maximum: u32) -> f64 {
-        let hour = self.hours.iter().rfind(|hour| hour.number <= second / SECS_PER_HOUR);
-        let current = hour.filter(|hour| hour.number == second / SECS_PER_HOUR);
-        autoscale_level(current.map_or(0.0, |hour| hour.peak), maximum)
     }
 
     /// Prices the same traffic three ways. The capacity is the offer's; under serverless, which
@@ -66,8 +62,8 @@ impl Ledger {
             let manual = hundreds(capacity.into()) * prices.manual;
             BillEstimate { manual, autoscale: hundreds(level) * prices.autoscale, serverless: 0.0 }
         };
-        let ends =
-            self.hours.iter().skip(1).map(|hour| hour.number).chain([now / SECS_PER_HOUR + 1]);
+        let hours_begun = now.saturating_sub(self.opened_at).div_ceil(SECS_PER_HOUR);
+        let ends = self.hours.iter().skip(1).map(|hour| hour.number).chain([hours_begun]);
         let serverless = self.consumed.as_ru() / 1e6 * prices.serverless;
         self.hours.iter().zip(ends).fold(
             BillEstimate { serverless, ..BillEstimate::default() },
@@ -82,8 +78,9 @@ impl Ledger {
 
     fn hour_mut(&mut self, second: u32) -> &mut Hour {
         let last = self.hours[self.hours.len() - 1];
-        if last.number < second / SECS_PER_HOUR {
-            self.hours.push(Hour::quiet(second / SECS_PER_HOUR, last.last_setting));
+        let number = second.saturating_sub(self.opened_at) / SECS_PER_HOUR;
+        if last.number < number {
+            self.hours.push(Hour::quiet(number, last.last_setting));
         }
         let index = self.hours.len() - 1;
         &mut self.hours[index]

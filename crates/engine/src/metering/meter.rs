@@ -1,9 +1,8 @@
 use std::ops::Range;
-use std::sync::atomic::AtomicU64;
 
 use parking_lot::Mutex;
 
-use super::budget::{Budget, Funds};
+use super::budget::{Budget, PurgeBudget};
 use super::ledger::Ledger;
 use crate::support::clock::Moment;
 use crate::{BillEstimate, Charge, Prices, Throughput};
@@ -15,8 +14,6 @@ pub(crate) struct Meter {
     /// It is a database's, and its containers may have more key ranges than it has budgets.
     pub(crate) shared: bool,
     state: Mutex<State>,
-    /// The highest that a deleted container reached. See [`crate::store::Container::new`].
-    pub(crate) retired_lsn: AtomicU64,
 }
 
 struct State {
@@ -26,19 +23,18 @@ struct State {
     ledger: Ledger,
     /// The first second whose leftovers the purge has not had yet.
     unsettled: u32,
-    /// The clock's, when it last restarted.
+    /// The clock's era when the meter last restarted.
     era: u32,
+    /// The highest LSN that a container reached before it was deleted.
+    retired_lsn: u64,
 }
 
 impl Meter {
     pub(crate) fn new(throughput: Throughput, partitions: usize, shared: bool, now: u32) -> Self {
         let budgets = vec![Budget::default(); partitions];
         let ledger = Ledger::open(now, throughput.ru_per_second());
-        Self {
-            shared,
-            retired_lsn: AtomicU64::default(),
-            state: Mutex::new(State { throughput, budgets, ledger, unsettled: now, era: 0 }),
-        }
+        let state = State { throughput, budgets, ledger, unsettled: now, era: 0, retired_lsn: 0 };
+        Self { shared, state: Mutex::new(state) }
     }
 
     pub(crate) fn serverless(now: u32) -> Self {
@@ -61,18 +57,28 @@ impl Meter {
         self.state.lock().budgets.len()
     }
 
-    /// The budget that the partition at `index` of a container with `count` of them draws on.
-    pub(crate) fn budget_index(&self, index: usize, count: usize) -> usize {
-        index * self.partitions() / count
+    pub(crate) fn retired_lsn(&self) -> u64 {
+        self.state.lock().retired_lsn
     }
 
-    /// Partitions are added if there are fewer than `partitions_min`, and never merged.
+    pub(crate) fn retire_lsn(&self, lsn: u64) {
+        let mut state = self.state.lock();
+        state.retired_lsn = state.retired_lsn.max(lsn);
+    }
+
+    /// Which of that many `budgets` the partition at `index` of a container's `count` draws on.
+    pub(crate) fn budget_index(budgets: usize, index: usize, count: usize) -> usize {
+        index * budgets / count
+    }
+
+    /// A shared meter gets budgets up to `partitions_min`. Any other's follow its container's splits.
     pub(crate) fn set_throughput(&self, throughput: Throughput, partitions_min: usize, now: u32) {
         let mut state = self.state.lock();
         state.throughput = throughput;
         state.ledger.record_setting(now, throughput.ru_per_second());
-        let partitions = state.budgets.len().max(partitions_min);
-        state.budgets.resize_with(partitions, Budget::default);
+        if self.shared && state.budgets.len() < partitions_min {
+            state.budgets.resize_with(partitions_min, Budget::default);
+        }
     }
 
     /// A container's partition at `index` has become two, which makes `count` in all.
@@ -87,12 +93,21 @@ impl Meter {
         }
     }
 
-    /// How long until all these budgets have a positive balance; `None` if they have one now.
-    pub(crate) fn retry_after_ms(&self, budgets: Range<usize>, now: Moment) -> Option<u64> {
+    /// The budgets that these of a container's `count` partitions draw on. If one has no positive
+    /// balance, it also gives the milliseconds until all have.
+    pub(crate) fn admit(
+        &self,
+        serving: Range<usize>,
+        count: usize,
+        now: Moment,
+    ) -> (Range<usize>, Option<u64>) {
         let state = self.state.lock();
+        let budget = |index| Self::budget_index(state.budgets.len(), index, count);
+        let budgets = budget(serving.start)..budget(serving.end - 1) + 1;
         let open = |budget: &Budget| budget.next_open_second(now.second(), state.rate());
-        let second = state.budgets.get(budgets)?.iter().map(open).max()?;
-        (second > now.second().into()).then(|| now.millis_until(second))
+        let second = state.budgets[budgets.clone()].iter().map(open).max();
+        let closed_until = second.filter(|second| *second > now.second().into());
+        (budgets, closed_until.map(|second| now.millis_until(second)))
     }
 
     /// Spreads a request's charge over the budgets. Debt carries over only while throttling is on.
@@ -131,23 +146,19 @@ impl Meter {
         self.state.lock().unsettled..now
     }
 
-    pub(crate) fn purge_funds(&self, budget: usize, second: u32) -> Funds {
+    /// What requests left of a budget in that second. Under autoscale that is of the maximum.
+    pub(crate) fn purge_budget(&self, budget: usize, second: u32) -> PurgeBudget {
         let state = self.state.lock();
-        let (rate, partitions) = (state.rate(), state.budgets.len());
-        let budget = &state.budgets[budget];
-        let (idle_second, taken) = match state.throughput {
-            Throughput::Manual(_) => (rate, budget.load(second, rate)),
-            Throughput::Autoscale(maximum) => {
-                let billed = state.ledger.autoscale_level(second, maximum) / partitions as f64;
-                (Charge::from_ru(billed), budget.load(second, rate))
-            }
-            Throughput::Serverless(_) => (rate, Charge::ZERO),
+        let (rate, budget) = (state.rate(), &state.budgets[budget]);
+        let taken = match state.throughput {
+            Throughput::Manual(_) | Throughput::Autoscale(_) => budget.load(second, rate),
+            Throughput::Serverless(_) => Charge::ZERO,
         };
-        Funds { left: idle_second.saturating_sub(taken), idle_second, deposit: budget.deposit }
+        PurgeBudget { left: rate.saturating_sub(taken), idle_second: rate, deposit: budget.deposit }
     }
 
-    pub(crate) fn keep_deposit(&self, budget: usize, funds: &Funds) {
-        self.state.lock().budgets[budget].deposit = funds.deposit;
+    pub(crate) fn keep_deposit(&self, budget: usize, spent: &PurgeBudget) {
+        self.state.lock().budgets[budget].deposit = spent.deposit;
     }
 
     /// The purge has had every second before `now`.

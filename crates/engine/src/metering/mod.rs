@@ -8,7 +8,7 @@ mod meter;
 mod offer;
 
 pub(crate) use backlog::Backlog;
-pub(crate) use budget::Funds;
+pub(crate) use budget::PurgeBudget;
 pub(crate) use meter::Meter;
 pub(crate) use offer::{Offer, OfferScope};
 
@@ -16,7 +16,7 @@ use crate::Charge;
 
 /// A container's running totals.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tally {
+pub(crate) struct Counters {
     pub(crate) requests: Charge,
     pub(crate) expiry: Charge,
     pub(crate) purged: u64,

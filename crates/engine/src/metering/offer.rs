@@ -3,7 +3,7 @@
 use cosmolite_model::limits::SHARED_OFFER_CONTAINERS_MAX;
 use serde_json::{Value, json};
 
-use crate::{Error, Migration, OfferHeaders, Result, Throughput};
+use crate::{Error, Migration, Result, Throughput, WantedThroughput};
 
 const RU_MAX: u32 = 1_000_000;
 const PARTITION_RU_MAX: u32 = 10_000;
@@ -41,23 +41,18 @@ impl Offer {
         Self { mode: Mode::Manual, ru, highest_ever_ru: ru, upgrade_policy: None }
     }
 
-    /// The offer that a new database or container asks for.
-    pub(crate) fn requested(headers: &OfferHeaders) -> Result<Option<Self>> {
-        let blank = Self { highest_ever_ru: 0, ..Self::default_manual() };
-        let scope = OfferScope::default();
-        match (&headers.manual, &headers.autoscale) {
-            (None, None) => Ok(None),
-            (Some(_), Some(_)) => Err(Error::bad_request(
-                "Offer throughput and autopilot settings cannot both be specified.",
-            )),
-            (Some(ru), None) => {
-                let ru =
-                    ru.trim().parse().ok().filter(|ru| *ru > 0).ok_or_else(not_a_throughput)?;
-                blank.set(Mode::Manual, ru, None, scope).map(Some)
-            }
-            (None, Some(settings)) => {
-                let settings = serde_json::from_str(settings).map_err(|_| not_a_throughput())?;
-                blank.set_autoscale(&settings, scope).map(Some)
+    /// The offer of a new database or container.
+    pub(crate) fn new(wanted: &WantedThroughput) -> Result<Self> {
+        Self { highest_ever_ru: 0, ..Self::default_manual() }
+            .changed_to(wanted, OfferScope::default())
+    }
+
+    /// The offer with this throughput, of whichever kind it is.
+    pub(crate) fn changed_to(&self, wanted: &WantedThroughput, scope: OfferScope) -> Result<Self> {
+        match wanted {
+            WantedThroughput::Manual(ru) => self.set(Mode::Manual, *ru, None, scope),
+            WantedThroughput::Autoscale { maximum, upgrade_policy } => {
+                self.set(Mode::Autoscale, *maximum, upgrade_policy.clone(), scope)
             }
         }
     }
@@ -84,9 +79,11 @@ impl Offer {
                 Err(Error::bad_request("The offer already has the requested kind of throughput."))
             }
             (Mode::Manual, None, None) => {
-                self.set(Mode::Manual, whole_number(&content["offerThroughput"])?, None, scope)
+                self.changed_to(&WantedThroughput::manual(&content["offerThroughput"])?, scope)
             }
-            (Mode::Autoscale, None, Some(settings)) => self.set_autoscale(settings, scope),
+            (Mode::Autoscale, None, Some(settings)) => {
+                self.changed_to(&WantedThroughput::autoscale(settings)?, scope)
+            }
             (Mode::Manual, None, Some(_)) => Err(needs_migration("autoscale")),
             (Mode::Autoscale, None, None) => Err(needs_migration("manually provisioned")),
         }
@@ -156,11 +153,6 @@ impl Offer {
         content
     }
 
-    fn set_autoscale(&self, settings: &Value, scope: OfferScope) -> Result<Self> {
-        let policy = settings.get("autoUpgradePolicy").filter(|policy| !policy.is_null());
-        self.set(Mode::Autoscale, whole_number(&settings["maxThroughput"])?, policy.cloned(), scope)
-    }
-
     fn set(
         &self,
         mode: Mode,
@@ -200,16 +192,6 @@ impl Mode {
     fn step(self) -> u32 {
         if self == Self::Manual { 100 } else { 1000 }
     }
-}
-
-fn whole_number(value: &Value) -> Result<i64> {
-    value.as_i64().ok_or_else(not_a_throughput)
-}
-
-fn not_a_throughput() -> Error {
-    Error::bad_request(
-        "The value of offer throughput specified is invalid. Please enter valid positive integer.",
-    )
 }
 
 fn needs_migration(kind: &str) -> Error {

@@ -1,7 +1,137 @@
-//! The operations that clients ask for.
+//! The operations that clients ask for, and the one place that says which runs a request.
+//!
+//! Its folders are layers too: `txn`, then `items` and `query`, then `scripts` and `metadata`.
 
-pub(crate) mod items;
+mod items;
 pub(crate) mod metadata;
-pub(crate) mod query;
-pub(crate) mod scripts;
+mod query;
+mod scripts;
 pub(crate) mod txn;
+
+use std::sync::Arc;
+
+use self::txn::Call;
+use crate::catalog::{Catalog, Shared};
+use crate::metering::cost;
+use crate::support::halt::{Attempt, Halt};
+use crate::{
+    Consistency, ContainerPath, Context, DataCall, Error, Operation, Outcome, Receipt, Reply,
+    Request, Result, Status, Thread, Triggers, Yield, access, substatus,
+};
+
+pub(crate) fn attempt(shared: &Shared, request: &Request, thread: Thread) -> Result<Reply, Yield> {
+    let catalog = shared.catalog();
+    let journal_position = catalog.resources_position.max(catalog.state_position);
+    let mut receipt = Receipt { journal_position, ..Receipt::default() };
+    let result = Halt::separate(dispatch(shared, &catalog, request, thread, &mut receipt))?;
+    Ok(Reply { result, receipt })
+}
+
+/// Reads nothing, and says how far a key range has got.
+pub(crate) fn barrier(
+    shared: &Shared,
+    path: &ContainerPath,
+    range_id: u32,
+    context: &Context,
+) -> Reply {
+    let catalog = shared.catalog();
+    let mut receipt =
+        Receipt { journal_position: catalog.resources_position, ..Receipt::default() };
+    let result = access::routable(&catalog, path, context).and_then(|container| {
+        container.replica.read(|state| {
+            let partition =
+                state.contents().partition_with_id(range_id).ok_or_else(Error::range_gone)?;
+            let observed = state.observe_item(&partition.range.keys.start, None, &shared.recorder);
+            receipt.range = Some(observed.range);
+            receipt.journal_position = observed.journal_position;
+            Ok(Outcome::Done)
+        })
+    });
+    Reply { result, receipt }
+}
+
+fn dispatch(
+    shared: &Shared,
+    catalog: &Catalog,
+    Request { operation, context }: &Request,
+    thread: Thread,
+    receipt: &mut Receipt,
+) -> Attempt<Outcome> {
+    // The master partition is strongly consistent in any account, and .NET asks it for that.
+    if !(context.direct && matches!(operation, Operation::Metadata(_))) {
+        check_consistency(context.consistency, catalog.properties.consistency)?;
+    }
+    if operation.writes() {
+        shared.recorder.check_writable()?;
+    }
+    match operation {
+        Operation::Metadata(call) => {
+            metadata::execute(shared, catalog, call, context, thread, receipt)
+        }
+        Operation::KeyRanges { container, if_none_match } => {
+            let container = access::routable(catalog, container, context)?;
+            receipt.owner = Some(Arc::clone(&container.owner));
+            receipt.charge = cost::read(0, Consistency::Session);
+            Ok(metadata::key_ranges::list(container, if_none_match.as_deref(), receipt))
+        }
+        Operation::Data { container, call: request } => {
+            let principal = &context.principal;
+            let container =
+                catalog.container(container).map_err(|it| access::hide_absence(it, principal))?;
+            let scope = access::check_data(principal, catalog, container, request.writes())?;
+            // This comes before the key and the session token, which may both belong to a
+            // container that is gone.
+            access::check_intended(container, context)?;
+            let mut call =
+                Call::new(shared, catalog, container, context, scope, thread, request.reads());
+            let result = match (thread, request) {
+                (Thread::Pool(_), _) | (_, DataCall::Item { .. }) => run(&mut call, request),
+                (Thread::Io, _) => container.replica.reading_inline(|| run(&mut call, request)),
+            };
+            let result = Halt::separate(result).inspect_err(|_| call.check_nothing_spent())?;
+            if result.as_ref().is_err_and(|it| it.is(Status::NotFound, substatus::OWNER_NOT_FOUND))
+            {
+                call.depend_on(shared.recorder.appended());
+            }
+            *receipt = call.finish();
+            Ok(result?)
+        }
+    }
+}
+
+fn run(call: &mut Call<'_>, request: &DataCall) -> Attempt<Outcome> {
+    match request {
+        DataCall::Item { key, operation, triggers } => match triggers {
+            Triggers { pre, post }
+                if operation.action.writes() && (pre.is_some() || post.is_some()) =>
+            {
+                scripts::triggers::execute(call, key.as_ref(), operation, triggers)
+            }
+            _ => items::point::execute(call, key.as_ref(), operation),
+        },
+        DataCall::Batch(batch) => items::batch::execute(call, batch),
+        DataCall::DeleteByKey { key } => items::point::delete_by_key(call, key.as_ref()),
+        DataCall::ReadFeed { scope, paging } => items::read_feed::execute(call, scope, paging),
+        DataCall::ChangeFeed(request) => items::change_feed::execute(call, request),
+        DataCall::Query(request) => query::execute(call, request),
+        DataCall::QueryPlan { body, supported_features } => {
+            query::plan(call, body, supported_features.as_deref())
+        }
+        DataCall::Execute { procedure, key, arguments, log } => {
+            scripts::execute(call, procedure, key.as_ref(), arguments, *log)
+        }
+    }
+}
+
+fn check_consistency(asked: Option<Consistency>, configured: Consistency) -> Result<()> {
+    match asked {
+        Some(asked) if asked > configured => Err(Error::plain_bad_request(format!(
+            "ConsistencyLevel {} specified in the request is invalid when service is configured \
+             with consistency level {}. Ensure the request consistency level is not stronger \
+             than the service consistency level.",
+            asked.name(),
+            configured.name()
+        ))),
+        _ => Ok(()),
+    }
+}

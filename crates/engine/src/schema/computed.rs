@@ -26,7 +26,7 @@ impl ComputedProperties {
                 text.ok_or_else(|| Error::missing_property(member))
             };
             let (name, query) = (text("name")?, text("query")?);
-            cosmolite_sql::check_computed_property(query)?;
+            cosmolite_sql::check_stored_computed_property(query)?;
             let is_reserved = name == "id" || Document::SYSTEM_PROPERTIES.contains(&name);
             if is_reserved || properties.insert(name.to_owned(), query.to_owned()).is_some() {
                 let cause = format!("the name '{name}' is not free for a computed property");

@@ -2,7 +2,8 @@ use cosmolite_model::limits::KEY_PATHS_MAX;
 use cosmolite_model::{EpkRange, HashVersion, KeyPart, KeySchema, PartitionKey};
 use serde_json::{Value, json};
 
-use super::{keyword, list, property_path};
+use super::admission::{bad_key_path, first_fault};
+use super::{keyword, list, plain, property_path};
 use crate::{Error, Result};
 
 /// From this API version on a container must have a key, and from the next it may be hierarchical.
@@ -65,7 +66,12 @@ impl KeyDefinition {
         if is_system_key {
             echoed["systemKey"] = true.into();
         }
-        let paths = paths.iter().map(property_path).collect::<Result<_>>()?;
+        let parse_path = |path: &Value| {
+            let text = plain(path);
+            property_path(path)
+                .map_err(|_| bad_key_path(&text, first_fault(&text, &[]).unwrap_or(0)))
+        };
+        let paths = paths.iter().map(parse_path).collect::<Result<_>>()?;
         Ok((Self { schema: KeySchema { paths, version }, is_system_key }, echoed))
     }
 

@@ -1,27 +1,30 @@
-//! A container's settings: checked as the service checks them, completed with its defaults, and
-//! parsed into the forms that requests use.
+//! The settings of containers, scripts and permissions: checked as the service checks them,
+//! completed with its defaults, and parsed into the forms that requests use.
 
+mod admission;
 mod computed;
 mod full_text;
 mod indexing;
 mod key;
 mod path_rules;
+pub(crate) mod permission;
 pub(crate) mod policy;
+mod script;
 mod ttl;
 mod unique_keys;
 mod vectors;
 
-use std::collections::BTreeSet;
-pub(crate) use ttl::{Lifetime, TtlPolicy};
-
-use cosmolite_model::{Document, PropertyPath};
+use cosmolite_model::PropertyPath;
 use cosmolite_sql::SearchPolicy;
 use serde_json::{Map, Value, json};
+use std::collections::BTreeSet;
 
 use computed::ComputedProperties;
 pub(crate) use indexing::{CompositeColumn, IndexingPolicy};
 pub(crate) use key::KeyDefinition;
 pub(crate) use path_rules::PathCursor;
+pub(crate) use script::Script;
+pub(crate) use ttl::{Lifetime, TtlPolicy};
 pub(crate) use unique_keys::{UniqueKeys, UniqueValue};
 
 use crate::{Error, Result, Status};
@@ -103,7 +106,7 @@ impl Definition {
 
     /// Makes this, parsed from `body`, the replacement of `old`. A change to what is fixed at
     /// creation is refused, and two settings outlast a body that leaves them out.
-    pub(crate) fn succeed(&mut self, old: &Self, body: &Value) -> Result<()> {
+    pub(crate) fn prepare_to_replace(&mut self, old: &Self, body: &Value) -> Result<()> {
         for name in ["conflictResolutionPolicy", "analyticalStorageTtl"] {
             if body[name].is_null() && !old.members[name].is_null() {
                 self.members[name] = old.members[name].clone();
@@ -138,14 +141,10 @@ fn parse_search(members: &Value) -> Result<SearchPolicy> {
 }
 
 fn parse_ttl(body: &Value) -> Result<TtlPolicy> {
-    let lifetime = |value: &Value| {
-        let holder = Document::parse(json!({ "ttl": value }).to_string().as_bytes())?;
-        Lifetime::parse(holder.view().get("ttl").filter(|_| !value.is_null()))
-    };
-    let default = lifetime(&body["defaultTtl"])?;
+    let default = Lifetime::of_setting(body, "defaultTtl")?;
     // Zero is how the analytical store is switched off.
     if body["analyticalStorageTtl"] != 0 {
-        lifetime(&body["analyticalStorageTtl"])?;
+        Lifetime::of_setting(body, "analyticalStorageTtl")?;
     }
     let base_path = match &body["ttlPropertyPath"] {
         Value::Null => None,
@@ -179,11 +178,7 @@ fn conflict_resolution(policy: &Value) -> Result<Value> {
 }
 
 /// One of `allowed`, whatever its case. The first is the default.
-pub(crate) fn keyword(
-    value: &Value,
-    member: &str,
-    allowed: &[&'static str],
-) -> Result<&'static str> {
+fn keyword(value: &Value, member: &str, allowed: &[&'static str]) -> Result<&'static str> {
     let is_meant = |word: &&str| {
         value.is_null() || value.as_str().is_some_and(|text| text.eq_ignore_ascii_case(word))
     };

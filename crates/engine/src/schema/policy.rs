@@ -34,9 +34,19 @@ pub(crate) fn check_order<'a>(
     definition: &'a Definition,
     order: &[OrderKey],
 ) -> Result<Option<&'a [CompositeColumn]>> {
+    let is_rid = |path: &ItemPath| matches!(&path.0[..], [Step::Member(name)] if name == "_rid");
     match order {
         [] | [OrderKey { path: None, .. }] => Ok(None),
-        [OrderKey { path: Some(path), computed, .. }] if definition.is_indexed(path, *computed) => {
+        _ if definition.indexing.root().is_none() => Err(Error::bad_request(
+            "Order-by is not supported with indexing mode 'none'. Change the indexing mode to \
+             'consistent'.",
+        )),
+        [OrderKey { path: Some(path), .. }] if is_rid(path) => {
+            Err(Error::bad_request("Primary key order-by is not supported."))
+        }
+        [OrderKey { path: Some(path), computed, .. }]
+            if !path.0.is_empty() && definition.is_indexed(path, *computed) =>
+        {
             Ok(None)
         }
         [_] => Err(Error::bad_request(

@@ -1,8 +1,8 @@
 use cosmolite_model::json::JsonView;
 use cosmolite_model::limits::TTL_SECS_MAX;
 use cosmolite_model::{Number, PropertyPath};
+use serde_json::Value;
 
-use crate::store::Item;
 use crate::{Error, Result};
 
 /// The value of an item's `ttl` or of a container's `defaultTtl`.
@@ -18,14 +18,24 @@ pub(crate) enum Lifetime {
 impl Lifetime {
     pub(crate) fn parse(value: Option<JsonView<'_>>) -> Result<Self> {
         let Some(value) = value else { return Ok(Self::Unset) };
-        match value.as_number().and_then(Number::as_i64) {
-            Some(-1) => Ok(Self::Forever),
-            Some(secs @ 1..) if secs <= TTL_SECS_MAX.into() => Ok(Self::Secs(secs as u32)),
-            _ => Err(Error::bad_request(format!(
-                "The input ttl '{}' is invalid. Ensure to provide a nonzero positive integer less \
-                 than or equal to '{TTL_SECS_MAX}', or '-1' which means never expire.",
-                value.text()
-            ))),
+        Self::of(value.as_number()).ok_or_else(|| invalid("ttl", value.text()))
+    }
+
+    /// Reads the member of a container's body that has this name.
+    pub(super) fn of_setting(body: &Value, name: &str) -> Result<Self> {
+        match &body[name] {
+            Value::Null => Ok(Self::Unset),
+            value => {
+                Self::of(value.as_f64().map(Number::Float)).ok_or_else(|| invalid(name, value))
+            }
+        }
+    }
+
+    fn of(number: Option<Number>) -> Option<Self> {
+        match number?.as_i64()? {
+            -1 => Some(Self::Forever),
+            secs @ 1.. if secs <= TTL_SECS_MAX.into() => Some(Self::Secs(secs as u32)),
+            _ => None,
         }
     }
 
@@ -36,6 +46,13 @@ impl Lifetime {
             Self::Secs(secs) => Some(secs.into()),
         }
     }
+}
+
+fn invalid(name: &str, value: impl std::fmt::Display) -> Error {
+    Error::bad_request(format!(
+        "The input {name} '{value}' is invalid. Ensure to provide a nonzero positive integer less \
+         than or equal to '{TTL_SECS_MAX}', or '-1' which means never expire."
+    ))
 }
 
 #[derive(Clone, Debug)]
@@ -56,18 +73,12 @@ impl TtlPolicy {
             .or_else(|error| if self.is_on() { Err(error) } else { Ok(Lifetime::Unset) })
     }
 
-    pub(crate) fn is_expired(&self, item: &Item, now: u32) -> bool {
-        let lifetime = match (self.default, item.lifetime) {
-            (Lifetime::Unset, _) => return false,
+    /// The lifetime that holds for an item whose own is `own`.
+    pub(crate) fn applied_to(&self, own: Lifetime) -> Lifetime {
+        match (self.default, own) {
+            (Lifetime::Unset, _) => Lifetime::Forever,
             (default, Lifetime::Unset) => default,
             (_, own) => own,
-        };
-        matches!(lifetime, Lifetime::Secs(secs) if u64::from(now) >= self.base(item) + u64::from(secs))
-    }
-
-    /// The second from which the item's lifetime counts.
-    pub(crate) fn base(&self, item: &Item) -> u64 {
-        let stated = || self.base_path.as_ref()?.find(item.document.view())?.as_number();
-        stated().map_or(item.ts(), |seconds| seconds.as_f64() as u32).into()
+        }
     }
 }

@@ -1,40 +1,65 @@
+//! All of a container that a query or a feed reads.
+
 use std::ops::Range;
 use std::sync::Arc;
 
 use cosmolite_model::{Epk, EpkRange};
 
-use super::index::Indexes;
-use super::{Item, Partition, SnapshotMap};
-use crate::Usage;
+use super::{Change, Item, Partition};
 use crate::schema::Definition;
+use crate::{Event, RangePosition, Usage};
 
-/// All of a container that a query or a feed reads. A clone is a consistent snapshot, and takes
-/// time in the number of physical partitions and indexes only.
-///
-/// Expired items are here until they are purged. [`super::View`] hides them.
+/// A partition that is shared with snapshots until it is written to.
+pub(crate) type SharedPartition = triomphe::Arc<Partition>;
+
+/// The point in a container's history at which a request read or wrote.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Observed {
+    pub(crate) range: RangePosition,
+    pub(crate) usage: Usage,
+    /// The reply may be sent once the journal is durable up to here.
+    pub(crate) journal_position: u64,
+}
+
+/// A clone is a consistent snapshot, and takes time in the number of physical partitions only.
 #[derive(Clone, Debug)]
 pub(crate) struct Contents {
     pub(crate) definition: Arc<Definition>,
-    pub(crate) by_number: SnapshotMap<u64, Arc<Item>>,
-    /// By logical partition, and by number within each.
-    pub(crate) by_key: SnapshotMap<(Epk, u64), Arc<Item>>,
-    pub(crate) indexes: Indexes,
-    /// In key order, covering every key.
-    pub(crate) partitions: Vec<Partition>,
-    pub(crate) item_bytes: u64,
+    /// The partitions in key order. Together they cover every key.
+    pub(crate) partitions: Vec<SharedPartition>,
+    /// The sums over the partitions, which every reply reports.
+    pub(crate) usage: Usage,
+    /// The journal's position after the last change to the definition or the key ranges.
+    pub(crate) layout_position: u64,
 }
 
 impl Contents {
-    pub(crate) fn new(definition: Arc<Definition>, partitions: Vec<Partition>) -> Self {
-        let (by_number, by_key, indexes) = Default::default();
-        Self { definition, by_number, by_key, indexes, partitions, item_bytes: 0 }
+    /// The partitions must be empty.
+    pub(crate) fn new(
+        definition: Arc<Definition>,
+        partitions: impl Iterator<Item = Partition>,
+    ) -> Self {
+        let partitions = partitions.map(SharedPartition::new).collect();
+        Self { definition, partitions, usage: Usage::default(), layout_position: 0 }
     }
 
     pub(crate) fn partition_index(&self, key: &Epk) -> usize {
         self.partitions[1..].partition_point(|partition| partition.range.keys.start <= *key)
     }
 
-    /// The partitions that serve these keys; at least one.
+    pub(crate) fn partition_of(&self, key: &Epk) -> &Partition {
+        &self.partitions[self.partition_index(key)]
+    }
+
+    pub(crate) fn partition_with_id(&self, id: u32) -> Option<&SharedPartition> {
+        self.partitions.iter().find(|partition| partition.range.id == id)
+    }
+
+    pub(super) fn partition_mut(&mut self, index: usize) -> &mut Partition {
+        SharedPartition::make_mut(&mut self.partitions[index])
+    }
+
+    /// The partitions that serve these keys. There is at least one.
     pub(crate) fn partitions_over(&self, keys: &EpkRange) -> Range<usize> {
         let first = self.partition_index(&keys.start);
         let later = &self.partitions[first + 1..];
@@ -46,43 +71,47 @@ impl Contents {
         self.partitions.iter().map(|partition| partition.range.id + 1).max().unwrap_or(0)
     }
 
-    pub(crate) fn usage(&self) -> Usage {
-        Usage { items: self.by_number.len() as u64, item_bytes: self.item_bytes, scripts: None }
+    pub(crate) fn highest_lsn(&self) -> u64 {
+        self.partitions.iter().map(|partition| partition.lsn).max().unwrap_or(0)
+    }
+
+    /// What a read of these partitions depends on. The reply names the first.
+    pub(crate) fn observe(&self, serving: Range<usize>) -> Observed {
+        let serving = &self.partitions[serving];
+        let positions = serving.iter().map(|partition| partition.journal_position);
+        let journal_position = positions.fold(self.layout_position, u64::max);
+        Observed { range: serving[0].position(), usage: self.usage, journal_position }
+    }
+
+    pub(crate) fn observe_key(&self, key: &Epk) -> Observed {
+        let index = self.partition_index(key);
+        self.observe(index..index + 1)
+    }
+
+    /// The item with this number in the logical partition `key`, expired or not.
+    pub(crate) fn item(&self, key: &Epk, number: u64) -> Option<&Arc<Item>> {
+        self.partition_of(key).by_number.get(&number).filter(|item| item.key == *key)
     }
 
     /// The items that have expired by `second` and are not yet purged.
     pub(crate) fn count_expired(&self, second: u32) -> usize {
-        let count =
-            |part: &Partition| part.expiry.count_expired(&self.definition.ttl, second.into());
-        self.partitions.iter().map(count).sum()
+        let ttl = &self.definition.ttl;
+        self.partitions.iter().map(|part| part.expiry.count_expired(ttl, second.into())).sum()
     }
 
-    /// Adds an item or replaces the version with its number, which is returned.
-    pub(crate) fn put(&mut self, item: &Arc<Item>) -> Option<Arc<Item>> {
-        let previous = self.by_number.insert(item.number, Arc::clone(item));
-        if let Some(previous) = &previous {
-            self.forget_version(previous);
-        }
-        self.indexes.update(previous.as_ref(), Some(item));
-        self.by_key.insert((item.key.clone(), item.number), Arc::clone(item));
+    /// Returns the version that the change replaces or removes.
+    pub(crate) fn apply(&mut self, Change { event, item }: &Change) -> Option<Arc<Item>> {
         let index = self.partition_index(&item.key);
-        self.partitions[index].add(item, &self.definition.ttl);
-        self.item_bytes += item.document.size_bytes() as u64;
+        let (partition, ttl) =
+            (SharedPartition::make_mut(&mut self.partitions[index]), &self.definition.ttl);
+        self.usage.items -= partition.by_number.len() as u64;
+        self.usage.item_bytes -= partition.item_bytes;
+        let previous = match event {
+            Event::Written => partition.put(item, ttl),
+            Event::Deleted | Event::Expired => partition.remove(item.number, ttl),
+        };
+        self.usage.items += partition.by_number.len() as u64;
+        self.usage.item_bytes += partition.item_bytes;
         previous
-    }
-
-    pub(crate) fn remove(&mut self, number: u64) -> Option<Arc<Item>> {
-        let item = self.by_number.remove(&number)?;
-        self.indexes.update(Some(&item), None);
-        self.by_key.remove(&(item.key.clone(), number));
-        self.forget_version(&item);
-        Some(item)
-    }
-
-    /// Undoes what differs from one version of an item to the next.
-    fn forget_version(&mut self, item: &Item) {
-        let index = self.partition_index(&item.key);
-        self.partitions[index].remove(item, &self.definition.ttl);
-        self.item_bytes -= item.document.size_bytes() as u64;
     }
 }

@@ -1,8 +1,9 @@
 use std::iter;
 use std::sync::Arc;
 
-use super::{Item, SnapshotMap};
+use super::Item;
 use crate::schema::{Lifetime, TtlPolicy};
+use crate::support::snapshot_map::SnapshotMap;
 
 /// A second, and the number of an item.
 type Entry = (u64, u64);
@@ -80,6 +81,6 @@ impl ExpiryOrder {
             Lifetime::Unset => (&mut self.inheriting, 0),
             Lifetime::Secs(secs) => (&mut self.overriding, secs),
         };
-        Some((half, (ttl.base(item) + u64::from(added_secs), item.number)))
+        Some((half, (item.lifetime_start(ttl) + u64::from(added_secs), item.number)))
     }
 }

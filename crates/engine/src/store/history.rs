@@ -3,7 +3,8 @@ use std::sync::Arc;
 
 use cosmolite_model::EpkRange;
 
-use super::{Item, SnapshotMap};
+use super::Item;
+use crate::support::snapshot_map::SnapshotMap;
 use crate::{Event, VersionState};
 
 /// One entry of the change feed that has all versions and deletes.
@@ -58,8 +59,13 @@ impl History {
         self.versions.remove(&place).map(|version| version.state(place))
     }
 
-    pub(crate) fn within(&self, keys: &EpkRange) -> Self {
-        let kept = self.versions.iter().filter(|(_, version)| keys.contains(&version.item.key));
-        Self { versions: kept.cloned().collect(), complete_after: self.complete_after }
+    /// Takes over the versions of these keys that `whole` has from LSN `first` on.
+    pub(crate) fn copy_from(&mut self, whole: &Self, keys: &EpkRange, first: u64) {
+        self.complete_after = whole.complete_after;
+        for (place, version) in whole.versions.range((first, 0)..) {
+            if keys.contains(&version.item.key) {
+                self.push(*place, version.clone());
+            }
+        }
     }
 }

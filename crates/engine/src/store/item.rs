@@ -3,19 +3,19 @@ use cosmolite_model::{Body, ChildKind, Document, Epk, Etag, KeySchema, Rid, Text
 
 use super::terms;
 use crate::ItemState;
-use crate::schema::Lifetime;
+use crate::schema::{Lifetime, TtlPolicy};
 
 /// One version of an item. What the engine needs often stands beside the text.
 #[derive(Clone, Debug)]
 pub(crate) struct Item {
-    /// With its system properties.
+    /// The text, with its system properties.
     pub(crate) document: Document,
     pub(crate) id: Text,
     pub(crate) key: Epk,
     /// The last part of the rid. It rises with creation and survives every update.
     pub(crate) number: u64,
     pub(crate) etag: Etag,
-    /// Of the transaction that wrote this version; zero until that commits.
+    /// The LSN of the transaction that wrote this version. It is zero until that commits.
     pub(crate) lsn: u64,
     pub(crate) lifetime: Lifetime,
     /// The size without system properties, which charges follow.
@@ -26,7 +26,7 @@ pub(crate) struct Item {
 
 /// What a write wants stored.
 pub(crate) struct Draft {
-    /// Without system properties.
+    /// The text, without system properties.
     pub(crate) body: Body,
     pub(crate) id: Text,
     pub(crate) key: Epk,
@@ -76,5 +76,17 @@ impl Item {
 
     pub(crate) fn ts(&self) -> u32 {
         self.etag.ts
+    }
+
+    /// Nothing marks an item as expired, so a change of policy hides or brings back items at once.
+    pub(crate) fn is_expired(&self, ttl: &TtlPolicy, now: u32) -> bool {
+        let has_passed = |secs| u64::from(now) >= self.lifetime_start(ttl) + u64::from(secs);
+        matches!(ttl.applied_to(self.lifetime), Lifetime::Secs(secs) if has_passed(secs))
+    }
+
+    /// The second from which the item's lifetime counts.
+    pub(crate) fn lifetime_start(&self, ttl: &TtlPolicy) -> u64 {
+        let stated = || ttl.base_path.as_ref()?.find(self.document.view())?.as_number();
+        stated().map_or(self.ts(), |seconds| seconds.as_f64() as u32).into()
     }
 }

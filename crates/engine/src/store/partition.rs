@@ -1,156 +1,149 @@
+//! A physical partition: a key range with its own LSN, and its items in every order that is read.
+
 use std::sync::Arc;
 
-use cosmolite_model::{EpkRange, Etag, HashVersion};
+use cosmolite_model::{Epk, EpkRange, HashVersion, SessionToken};
 
-use super::{ExpiryOrder, History, Item, SnapshotMap};
+use super::index::Indexes;
+use super::{ExpiryOrder, History, Item, KeyRange};
 use crate::schema::TtlPolicy;
+use crate::support::snapshot_map::{Entries, SnapshotMap};
 use crate::{RangePosition, RangeState};
 
-/// The keys that a physical partition serves, as clients see it in `pkranges`.
-#[derive(Debug)]
-pub(crate) struct KeyRange {
-    pub(crate) id: u32,
-    pub(crate) etag: Etag,
-    pub(crate) keys: EpkRange,
-    /// The ranges that it was split from, oldest first.
-    pub(crate) parents: Vec<u32>,
-    /// The same bounds as numbers, which can be halved.
-    hash_start: u128,
-    hash_end: u128,
-}
-
-impl KeyRange {
-    /// Ranges of equal width, with the boundaries that the service picks.
-    pub(crate) fn evenly(
-        count: u32,
-        version: HashVersion,
-        etag: Etag,
-    ) -> impl Iterator<Item = Self> {
-        let width = version.hash_max() / u128::from(count);
-        (0..count).map(move |id| {
-            let start = width * u128::from(id);
-            let end = if id + 1 == count { version.hash_max() } else { start + width };
-            Self::new(id, etag, Vec::new(), [start, end], version)
-        })
-    }
-
-    fn new(
-        id: u32,
-        etag: Etag,
-        parents: Vec<u32>,
-        hashes: [u128; 2],
-        version: HashVersion,
-    ) -> Self {
-        let [hash_start, hash_end] = hashes;
-        let mut keys = EpkRange { start: version.boundary(hash_start), ..EpkRange::full() };
-        if hash_end < version.hash_max() {
-            keys.end = version.boundary(hash_end);
-        }
-        Self { id, etag, keys, parents, hash_start, hash_end }
-    }
-
-    /// The range that these, in key order, are all that became of. It is the last of their first
-    /// `generations` parents.
-    pub(crate) fn ancestor(family: &[&Self], generations: usize) -> Option<Self> {
-        let (first, last) = (family.first()?, family.last()?);
-        let (&id, parents) = first.parents[..generations].split_last()?;
-        Some(Self {
-            id,
-            etag: first.etag,
-            keys: EpkRange { start: first.keys.start.clone(), end: last.keys.end.clone() },
-            parents: parents.to_vec(),
-            hash_start: first.hash_start,
-            hash_end: last.hash_end,
-        })
-    }
-
-    pub(crate) fn width(&self) -> u128 {
-        self.hash_end - self.hash_start
-    }
-
-    fn halves(&self, first_id: u32, etag: Etag, version: HashVersion) -> [Self; 2] {
-        let middle = self.hash_start + self.width() / 2;
-        let parents = [&self.parents[..], &[self.id]].concat();
-        [
-            Self::new(first_id, etag, parents.clone(), [self.hash_start, middle], version),
-            Self::new(first_id + 1, etag, parents, [middle, self.hash_end], version),
-        ]
-    }
-}
-
-/// A physical partition: a key range with its own LSN, and the orders that are read by range.
+/// A clone shares all its items. Expired items are here until they are purged.
 #[derive(Clone, Debug)]
 pub(crate) struct Partition {
     pub(crate) range: Arc<KeyRange>,
-    /// Of the last transaction.
+    /// The LSN of the last transaction.
     pub(crate) lsn: u64,
-    /// Every item by the LSN of its last write and its number: the latest-version change feed.
+    /// The journal's position after the last transaction.
+    pub(crate) journal_position: u64,
+    pub(crate) item_bytes: u64,
+    pub(crate) by_number: SnapshotMap<u64, Arc<Item>>,
+    /// The items by logical partition, and by number within each.
+    by_key: SnapshotMap<(Epk, u64), Arc<Item>>,
+    /// The items by the LSN of their last write, and by number: the latest-version change feed.
     pub(crate) by_lsn: SnapshotMap<(u64, u64), Arc<Item>>,
     pub(crate) expiry: ExpiryOrder,
     pub(crate) history: History,
+    pub(crate) indexes: Indexes,
 }
 
 impl Partition {
     pub(crate) fn empty(range: Arc<KeyRange>, lsn: u64) -> Self {
-        let (by_lsn, expiry) = Default::default();
-        Self { range, lsn, by_lsn, expiry, history: History::starting_after(lsn) }
-    }
-
-    pub(crate) fn load(state: &RangeState, version: HashVersion) -> Self {
-        let range =
-            KeyRange::new(state.id, state.etag, state.parents.clone(), state.hashes, version);
-        let history = History::starting_after(state.history_after.unwrap_or(state.lsn));
-        Self { history, ..Self::empty(Arc::new(range), state.lsn) }
-    }
-
-    pub(crate) fn state(&self, keeps_history: bool) -> RangeState {
-        let KeyRange { id, etag, hash_start, hash_end, ref parents, .. } = *self.range;
-        let history_after = keeps_history.then_some(self.history.complete_after);
-        RangeState {
-            id,
-            etag,
-            parents: parents.clone(),
-            hashes: [hash_start, hash_end],
-            lsn: self.lsn,
-            history_after,
+        let (by_number, by_key, by_lsn, expiry, indexes) = Default::default();
+        let history = History::starting_after(lsn);
+        let (journal_position, item_bytes) = (0, 0);
+        Self {
+            range,
+            lsn,
+            journal_position,
+            item_bytes,
+            by_number,
+            by_key,
+            by_lsn,
+            expiry,
+            history,
+            indexes,
         }
+    }
+
+    pub(super) fn load(state: &RangeState, version: HashVersion) -> Self {
+        let history = History::starting_after(state.history_after.unwrap_or(state.lsn));
+        Self { history, ..Self::empty(Arc::new(KeyRange::load(state, version)), state.lsn) }
+    }
+
+    pub(super) fn state(&self, keeps_history: bool) -> RangeState {
+        self.range.state(self.lsn, keeps_history.then_some(self.history.complete_after))
     }
 
     pub(crate) fn position(&self) -> RangePosition {
         RangePosition { id: self.range.id, lsn: self.lsn }
     }
 
-    pub(crate) fn items(&self) -> impl Iterator<Item = &Arc<Item>> {
-        self.by_lsn.iter().map(|(_, item)| item)
+    /// A range goes on from its parent's LSN, so a token from before a split still holds.
+    pub(crate) fn is_behind(&self, token: &SessionToken) -> bool {
+        let is_meant = |id| self.range.id == id || self.range.parents.contains(&id);
+        token.range.is_none_or(is_meant) && token.global_lsn > self.lsn.cast_signed()
     }
 
-    pub(crate) fn add(&mut self, item: &Arc<Item>, ttl: &TtlPolicy) {
+    pub(crate) fn items(&self) -> impl Iterator<Item = &Arc<Item>> {
+        self.by_number.iter().map(|(_, item)| item)
+    }
+
+    /// The items under these keys, by key and then by number.
+    pub(crate) fn items_in(&self, keys: &EpkRange) -> Entries<'_, (Epk, u64), Arc<Item>> {
+        self.by_key.range((keys.start.clone(), 0)..(keys.end.clone(), 0))
+    }
+
+    /// The items of one logical partition, from number `first` on.
+    pub(crate) fn items_of(&self, key: &Epk, first: u64) -> Entries<'_, (Epk, u64), Arc<Item>> {
+        self.by_key.range((key.clone(), first)..=(key.clone(), u64::MAX))
+    }
+
+    /// Adds an item or replaces the version with its number, which is returned.
+    pub(super) fn put(&mut self, item: &Arc<Item>, ttl: &TtlPolicy) -> Option<Arc<Item>> {
+        let previous = self.by_number.insert(item.number, Arc::clone(item));
+        if let Some(previous) = &previous {
+            self.forget_version(previous, ttl);
+        }
+        self.indexes.update(previous.as_ref(), Some(item));
+        self.by_key.insert((item.key.clone(), item.number), Arc::clone(item));
         self.by_lsn.insert((item.lsn, item.number), Arc::clone(item));
         self.expiry.add(item, ttl);
+        self.item_bytes += item.document.size_bytes() as u64;
+        previous
     }
 
-    pub(crate) fn remove(&mut self, item: &Item, ttl: &TtlPolicy) {
+    pub(super) fn remove(&mut self, number: u64, ttl: &TtlPolicy) -> Option<Arc<Item>> {
+        let item = self.by_number.remove(&number)?;
+        self.indexes.update(Some(&item), None);
+        self.by_key.remove(&(item.key.clone(), number));
+        self.forget_version(&item, ttl);
+        Some(item)
+    }
+
+    /// Undoes what differs from one version of an item to the next.
+    fn forget_version(&mut self, item: &Item, ttl: &TtlPolicy) {
         self.by_lsn.remove(&(item.lsn, item.number));
         self.expiry.remove(item, ttl);
+        self.item_bytes -= item.document.size_bytes() as u64;
     }
 
-    /// Both halves go on from this LSN, so that a position in the change feed holds for each.
-    pub(crate) fn split(
-        &self,
-        first_id: u32,
-        etag: Etag,
-        version: HashVersion,
-        ttl: &TtlPolicy,
-    ) -> [Self; 2] {
-        self.range.halves(first_id, etag, version).map(|range| {
-            let mut half = Self::empty(Arc::new(range), self.lsn);
-            half.history = self.history.within(&half.range.keys);
-            for item in self.items() {
-                if half.range.keys.contains(&item.key) {
-                    half.add(item, ttl);
-                }
-            }
-            half
-        })
+    /// The part of this partition that lies in `range`, with no indexes. It goes on from the same
+    /// LSN, so that a position in the change feed holds across a split.
+    pub(super) fn narrowed(&self, range: KeyRange, ttl: &TtlPolicy) -> Self {
+        let mut part = Self::empty(Arc::new(range), self.lsn);
+        let keys = &part.range.keys;
+        // Each order is filled from its lowest entry up, which is quickest and leaves full nodes.
+        part.by_key = self.items_in(keys).cloned().collect();
+        let mut items: Vec<_> =
+            self.items_in(keys).map(|((_, number), item)| (*number, item)).collect();
+        items.sort_unstable_by_key(|(number, _)| *number);
+        let mut by_lsn = Vec::with_capacity(items.len());
+        for item in super::fetched_ahead(items.into_iter().map(|(_, item)| item)) {
+            part.by_number.insert(item.number, Arc::clone(item));
+            part.expiry.add(item, ttl);
+            part.item_bytes += item.document.size_bytes() as u64;
+            by_lsn.push(((item.lsn, item.number), Arc::clone(item)));
+        }
+        by_lsn.sort_unstable_by_key(|(place, _)| *place);
+        part.by_lsn = by_lsn.into_iter().collect();
+        part.history.copy_from(&self.history, keys, 0);
+        part
+    }
+
+    /// Brings a part of `before` up to date with `after`, a later state of the same partition.
+    pub(super) fn follow(&mut self, before: &Self, after: &Self, ttl: &TtlPolicy) {
+        let range = Arc::clone(&self.range);
+        let is_ours = |item: &&Arc<Item>| range.keys.contains(&item.key);
+        for gone in before.by_number.missing_from(&after.by_number).filter(is_ours) {
+            self.remove(gone.number, ttl);
+        }
+        for come in after.by_number.missing_from(&before.by_number).filter(is_ours) {
+            self.put(come, ttl);
+        }
+        self.history.copy_from(&after.history, &range.keys, before.lsn + 1);
+        (self.lsn, self.journal_position) = (after.lsn, after.journal_position);
     }
 }

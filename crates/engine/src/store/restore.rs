@@ -1,31 +1,30 @@
-//! Putting a store into a state that it had before: from a journal, or from a snapshot.
+//! Putting a replica into a state that it had before: from a journal, or from a snapshot.
 
 use std::sync::Arc;
 
-use super::{Change, Contents, Item, Partition, Store, Version};
+use super::{Change, Contents, Fork, Item, Partition, State, Version};
 use crate::schema::Definition;
 use crate::support::recorder::Recorder;
 use crate::{ContainerImage, Event};
 
-impl Store {
-    pub(crate) fn load(definition: Definition, image: ContainerImage) -> Self {
-        let definition = Arc::new(definition);
+impl State {
+    pub(crate) fn load(definition: Arc<Definition>, image: ContainerImage) -> Self {
         let schema = &definition.key.schema;
-        let partitions =
-            image.ranges.iter().map(|state| Partition::load(state, schema.version)).collect();
-        let mut store = Self::new(image.rid, Contents::new(Arc::clone(&definition), partitions));
-        let contents = Arc::make_mut(&mut store.contents);
+        let partitions = image.ranges.iter().map(|state| Partition::load(state, schema.version));
+        let contents = Contents::new(Arc::clone(&definition), partitions);
+        let mut loaded = Self::new(image.rid, contents, image.next_number);
+        let contents = Arc::make_mut(&mut loaded.contents);
         for state in image.items {
-            let item = Arc::new(Item::load(state, schema));
-            contents.put(&item);
-            store.claims.add(&item, &definition.unique_keys);
+            let change =
+                Change { event: Event::Written, item: Arc::new(Item::load(state, schema)) };
+            contents.apply(&change);
+            loaded.unique.add(&change.item, &definition.unique_keys);
         }
         for state in image.versions.into_iter().filter(|_| definition.history_secs.is_some()) {
-            let current = contents
-                .by_number
-                .get(&state.item.number)
-                .filter(|item| item.etag == state.item.etag);
-            let item = current.cloned().unwrap_or_else(|| Arc::new(Item::load(state.item, schema)));
+            let stored = Item::load(state.item, schema);
+            let current =
+                contents.item(&stored.key, stored.number).filter(|it| it.etag == stored.etag);
+            let item = current.cloned().unwrap_or_else(|| Arc::new(stored));
             let index = contents.partition_index(&item.key);
             let version = Version {
                 event: state.event,
@@ -33,27 +32,43 @@ impl Store {
                 previous_lsn: state.previous_lsn,
                 at: state.at,
             };
-            contents.partitions[index].history.push((state.lsn, state.position), version);
+            contents.partition_mut(index).history.push((state.lsn, state.position), version);
         }
-        store
+        loaded
     }
+}
 
+impl Fork<'_> {
     /// Commits whatever makes the items equal to those saved. They keep their rids, etags and
-    /// times, and take new LSNs, so that connected clients see them as writes.
+    /// times, and take new LSNs, so that connected clients see them as writes. Key ranges stay.
     pub(crate) fn restore(&mut self, saved: &Contents, now: u32, recorder: &Recorder) {
-        self.generation += 1;
-        self.retired = false;
-        let (current, saved) = (&self.contents.by_number, &saved.by_number);
-        let added = current.unshared_with(saved).filter(|(number, _)| saved.get(number).is_none());
-        let changed = saved
-            .unshared_with(current)
-            .filter(|(number, item)| current.get(number).is_none_or(|now| now.etag != item.etag));
-        let change =
-            |event| move |(_, item): &(u64, Arc<Item>)| Change { event, item: Arc::clone(item) };
-        let changes: Vec<_> =
-            added.map(change(Event::Deleted)).chain(changed.map(change(Event::Written))).collect();
-        for change in changes {
-            self.commit(&change.item.key.clone(), [change], now, recorder);
+        self.redefine(Arc::clone(&saved.definition), recorder);
+        for index in 0..self.state.contents.partitions.len() {
+            let current = &self.state.contents.partitions[index];
+            // Ranges are split and never merged, so one saved partition holds all of this one's keys.
+            for change in changes_back(current, saved.partition_of(&current.range.keys.start)) {
+                self.state.commit(&change.item.key.clone(), [change], now, recorder);
+            }
         }
     }
+}
+
+/// What turns the items of `current` into those that `saved` has for its keys.
+fn changes_back(current: &Partition, saved: &Partition) -> Vec<Change> {
+    let mut differing: Vec<_> = if current.range.id == saved.range.id {
+        saved.by_number.missing_from(&current.by_number).collect()
+    } else {
+        saved.items_in(&current.range.keys).map(|(_, item)| item).collect()
+    };
+    differing
+        .retain(|item| current.by_number.get(&item.number).is_none_or(|now| now.etag != item.etag));
+    differing.sort_by_cached_key(|item| item.number);
+    let unshared = current.by_number.unshared_with(&saved.by_number);
+    let added =
+        unshared.filter(|(number, _)| saved.by_number.get(number).is_none()).map(|(_, item)| item);
+    let change = |event| move |item: &Arc<Item>| Change { event, item: Arc::clone(item) };
+    added
+        .map(change(Event::Deleted))
+        .chain(differing.into_iter().map(change(Event::Written)))
+        .collect()
 }

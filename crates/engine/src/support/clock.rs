@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use cosmolite_model::limits::CLOCK_SECS_MAX;
 use parking_lot::Mutex;
 
-use crate::{ClockReading, ClockState, Error, Result, TimeSource};
+use crate::{ClockReading, ClockState, Error, Result, ScriptTimer, TimeSource};
 
 const MILLIS_MAX: u64 = CLOCK_SECS_MAX as u64 * 1000;
 
@@ -52,6 +52,10 @@ impl Clock {
         ClockReading { now: self.now().second(), frozen: self.state.lock().frozen }
     }
 
+    pub(crate) fn script_timer(&self) -> ScriptTimer {
+        ScriptTimer::start(Arc::clone(&self.real), self.now().millis, self.reading().frozen)
+    }
+
     pub(crate) fn set_frozen(&self, frozen: bool) {
         let (mut state, real) = (self.state.lock(), self.real.unix_millis());
         let now = state.read(real);
@@ -81,10 +85,15 @@ impl Clock {
         *self.state.lock() = state;
     }
 
-    /// The one way back in time.
-    pub(crate) fn restart(&self, start: Option<u32>, frozen: bool) {
+    /// The state of a clock that starts now at `start`, or else at the real time.
+    pub(crate) fn fresh_state(&self, start: Option<u32>, frozen: bool) -> ClockState {
+        ClockState::starting(self.real.unix_millis(), start, frozen)
+    }
+
+    /// This is the one way back in time.
+    pub(crate) fn restart(&self, fresh: ClockState) {
         let mut state = self.state.lock();
-        *state = ClockState::starting(self.real.unix_millis(), start, frozen);
+        *state = fresh;
         self.era.fetch_add(1, Ordering::Relaxed);
     }
 }

@@ -33,6 +33,24 @@ impl Recorder {
         self.0.as_ref()?.ticket()
     }
 
+    /// The position of the last record. See [`Journal::appended`].
+    pub(crate) fn appended(&self) -> u64 {
+        self.0.as_ref().map_or(0, |journal| journal.appended())
+    }
+
+    /// Long work calls this between its steps, so that it queues little ahead of other writes.
+    pub(crate) fn wait_for_backlog(&self) {
+        self.0.iter().for_each(|journal| journal.wait_for_backlog());
+    }
+
+    pub(crate) fn durable(&self) -> u64 {
+        self.0.as_ref().map_or(0, |journal| journal.durable())
+    }
+
+    pub(crate) fn ticket_for(&self, position: u64) -> Option<Ticket> {
+        self.0.as_ref()?.ticket_for(position)
+    }
+
     pub(crate) fn check_writable(&self) -> Result<()> {
         self.0.as_ref().map_or(Ok(()), |journal| journal.check_writable())
     }

@@ -46,6 +46,27 @@ fn one_failure_undoes_an_atomic_batch_but_not_a_bulk_request() {
 }
 
 #[test]
+fn only_the_reads_of_a_batch_wait_for_the_session_token() {
+    let f = Fixture::new(json!({}));
+    let run = |mode, actions: Vec<ItemAction>| {
+        let entry =
+            |action: ItemAction| BatchEntry { key: None, operation: action.into(), minimal: false };
+        let (scope, entries) =
+            (Scope::of_key(key(&json!("p"))), actions.into_iter().map(entry).collect());
+        let call = DataCall::Batch(Batch { mode, scope, entries });
+        let context = Context { session_token: Some("0:-1#2000".into()), ..Context::default() };
+        f.run_in(Operation::Data { container: path(), call }, context)
+    };
+    let upsert = |id: &str| ItemAction::Upsert { body: body(keyed(json!({ "id": id }))) };
+    let read = || ItemAction::Read { name: "a".into() };
+    assert_eq!(run(BatchMode::Atomic, vec![upsert("a")]).batch_statuses(), [201]);
+    let refused = run(BatchMode::Atomic, vec![upsert("b"), read()]);
+    assert!(refused.error().is(Status::NotFound, substatus::READ_SESSION_NOT_AVAILABLE));
+    let bulk = run(BatchMode::Bulk { continue_on_error: true }, vec![read(), upsert("b")]);
+    assert_eq!(bulk.batch_statuses(), [404, 201]);
+}
+
+#[test]
 fn batches_have_limits() {
     let f = Fixture::new(json!({}));
     f.create(json!({ "id": "big", "text": "x".repeat(1_500_000) })).ok();
@@ -53,7 +74,7 @@ fn batches_have_limits() {
     f.batch(BatchMode::Atomic, reads(0)).assert_refused(400, "has no operations");
     f.batch(BatchMode::Atomic, reads(101))
         .assert_refused(400, "more operations than what is supported");
-    assert_eq!(f.batch(BatchMode::Atomic, reads(4)).batch_statuses(), [424, 424, 413, 424]);
+    assert_eq!(f.batch(BatchMode::Atomic, reads(4)).batch_statuses(), [424, 424, 424, 413]);
     assert_eq!(
         f.batch(BatchMode::Bulk { continue_on_error: true }, reads(4)).batch_statuses(),
         [200, 200, 200, 413]

@@ -56,11 +56,36 @@ fn strong_reads_cost_double() {
 fn the_same_traffic_is_priced_three_ways() {
     let f = Fixture::configured(|_| {}).with_container(json!({}), manual(2000));
     f.spend(1500);
-    f.advance(2 * 3600);
+    f.advance(2 * 3600 + 1);
     let bill = f.account.stats().estimated_bill;
     assert_close(bill.manual, 3.0 * 20.0 * 0.008);
     assert_close(bill.autoscale, (15.0 + 2.0 + 2.0) * 0.012);
     assert_close(bill.serverless, 1500.0 / 1e6 * 0.25);
+}
+
+#[test]
+fn thirty_days_are_720_hours_whenever_they_start() {
+    for minutes_past in [0, 20] {
+        let f = Fixture::configured(|_| {});
+        f.advance(minutes_past * 60);
+        let f = f.with_container(json!({}), manual(400));
+        f.advance(30 * 24 * 3600);
+        assert_close(f.stats().estimated_bill.manual, 720.0 * 4.0 * 0.008);
+    }
+}
+
+#[test]
+fn the_bill_keeps_what_a_deleted_container_cost_until_a_reset() {
+    for f in [Fixture::new(json!({})), Fixture::serverless(json!({}))] {
+        f.spend(500);
+        f.advance(7200);
+        let before = f.account.stats().estimated_bill;
+        f.delete_container().ok();
+        f.advance(7200);
+        assert_eq!((f.account.stats().estimated_bill, before.serverless > 0.0), (before, true));
+        f.account.reset().unwrap();
+        assert_close(f.account.stats().estimated_bill.manual, 0.0);
+    }
 }
 
 #[test]

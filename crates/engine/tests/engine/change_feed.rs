@@ -41,10 +41,45 @@ fn a_transaction_never_straddles_a_page() {
 }
 
 #[test]
+fn a_negative_position_is_the_beginning() {
+    let f = Fixture::new(json!({}));
+    f.create(json!({ "id": "a" })).ok();
+    assert_eq!(f.changes(LatestVersion, Scope::default(), Some("\"-4\""), 10).ids(), ["a"]);
+}
+
+#[test]
+fn no_page_passes_4_mb_by_more_than_a_row() {
+    let f = Fixture::new(json!({ "changeFeedPolicy": { "retentionDuration": 10 } }));
+    let mut position = f.changes(LatestVersion, Scope::default(), Some("*"), 1).position();
+    for id in 0..12 {
+        f.create(json!({ "id": id.to_string(), "text": "x".repeat(900_000) })).ok();
+    }
+    let touch = |id: u8| ItemAction::Patch {
+        name: id.to_string().as_str().into(),
+        body: body(json!([{ "op": "set", "path": "/n", "value": 1 }])),
+    };
+    let entry = |id| BatchEntry { key: None, operation: touch(id).into(), minimal: true };
+    let (scope, entries) = (Scope::of_key(key(&json!("p"))), (0..12).map(entry).collect());
+    f.data(DataCall::Batch(Batch { mode: BatchMode::Atomic, scope, entries })).ok();
+    f.data(DataCall::DeleteByKey { key: Some(key(&json!("p"))) }).ok();
+    let mut rows = 0;
+    while let answer =
+        f.changes(ChangeFeedMode::AllVersionsAndDeletes, Scope::default(), Some(&position), 100)
+        && answer.status() == 200
+    {
+        assert!(answer.page().rows.len() < (4 << 20) + 910_000);
+        (rows, position) = (rows + answer.page().count, answer.position());
+    }
+    assert_eq!(rows, 36);
+}
+
+#[test]
 fn a_feed_can_start_at_a_time_and_keep_to_a_key() {
     let f = Fixture::new(json!({}));
     f.create(json!({ "id": "early" })).ok();
     f.advance(5);
+    f.create(json!({ "id": "in that very second" })).ok();
+    f.advance(1);
     f.create(json!({ "id": "late" })).ok();
     f.create(json!({ "id": "elsewhere", "pk": "q" })).ok();
     let (scope, modified_since) = (Scope::of_key(key(&json!("p"))), Some(i64::from(START) + 5));

@@ -23,6 +23,80 @@ fn a_new_container_gets_the_defaults_of_the_service() {
     );
 }
 
+fn including(path: &str) -> serde_json::Value {
+    json!({ "indexingPolicy": { "includedPaths": [{ "path": "/*" }, { "path": path }] } })
+}
+
+#[test]
+fn paths_may_hold_anything_in_quotes_and_names_what_sdks_refuse() {
+    let f = Fixture::configured(|_| {});
+    let paths = ["/\"a-b\"/?", "/a/id/?", "/größe/[]/_x/*", "/_etag/?"];
+    for (id, path) in ["lot#4", "why?", "padded ", "c"].into_iter().zip(paths) {
+        assert_eq!(f.create_container(id, including(path), OfferHeaders::default()).status(), 201);
+    }
+}
+
+#[test]
+fn a_vector_index_needs_throughput_of_its_own() {
+    let f = Fixture::empty(|_| {});
+    f.create_database("d", manual(400)).ok();
+    let embedding = json!({ "path": "/v", "dataType": "float32", "dimensions": 2, "distanceFunction": "cosine" });
+    let settings = json!({
+        "vectorEmbeddingPolicy": { "vectorEmbeddings": [embedding] },
+        "indexingPolicy": { "vectorIndexes": [{ "path": "/v", "type": "flat" }] },
+    });
+    f.create_container("c", settings.clone(), OfferHeaders::default())
+        .assert_refused(400, "shared throughput");
+    assert!(!f.create_container("own", settings, manual(400)).0.receipt.shares_throughput);
+    assert!(
+        f.create_container("c", json!({}), OfferHeaders::default()).0.receipt.shares_throughput
+    );
+}
+
+#[test]
+fn a_computed_property_changes_only_while_it_is_not_indexed() {
+    let with = |function: &str, path| {
+        let mut settings = including(path);
+        let query = format!("SELECT VALUE {function}(c.name) FROM c");
+        settings["computedProperties"] = json!([{ "name": "fold", "query": query }]);
+        settings
+    };
+    let f = Fixture::new(with("LOWER", "/fold/?"));
+    f.replace_container(with("UPPER", "/fold/?")).assert_refused(400, "while it is indexed");
+    f.replace_container(with("LOWER", "/other/?")).ok();
+    f.replace_container(with("UPPER", "/fold/?")).ok();
+}
+
+#[test]
+fn a_container_from_an_export_keeps_what_is_now_refused_through_a_replace() {
+    let mut exported = Fixture::new(json!({})).account.declarations().remove(1);
+    exported.body["indexingPolicy"]["includedPaths"] =
+        json!([{ "path": "/*" }, { "path": "/id/?" }]);
+    let f = Fixture::configured(|_| {});
+    let mut by_hand = exported.clone();
+    by_hand.body.as_object_mut().unwrap().remove("geospatialConfig");
+    assert!(f.account.declare(&by_hand).unwrap_err().text.contains("system property"));
+    f.account.declare(&exported).unwrap();
+    exported.body["defaultTtl"] = 60.into();
+    assert_eq!(f.replace_container(exported.body).json()["defaultTtl"], 60);
+}
+
+#[test]
+fn a_declaration_that_is_refused_changes_nothing() {
+    let f = Fixture::new(json!({}));
+    let mut declaration = f.account.declarations().remove(1);
+    declaration.body["defaultTtl"] = 60.into();
+    declaration.body["autoscaleMaxThroughput"] = 1500.into();
+    assert!(f.account.declare(&declaration).is_err());
+    assert_eq!((f.stats().default_ttl, f.stats().throughput), (None, Throughput::Manual(400)));
+    declaration.body["autoscaleMaxThroughput"] = 2000.0.into();
+    f.account.declare(&declaration).unwrap();
+    assert_eq!(
+        (f.stats().default_ttl, f.stats().throughput),
+        (Some(60), Throughput::Autoscale(2000))
+    );
+}
+
 #[test]
 fn bad_definitions_are_refused_even_where_the_id_is_taken() {
     let f = Fixture::new(json!({}));
@@ -32,7 +106,18 @@ fn bad_definitions_are_refused_even_where_the_id_is_taken() {
         (json!({ "id": "a/b" }), "invalid character"),
         (json!({ "partitionKey": null }), "definition is not specified"),
         (json!({ "partitionKey": 5 }), "at least one path"),
-        (json!({ "partitionKey": { "paths": ["pk"] } }), "is not a path"),
+        (json!({ "partitionKey": { "paths": ["pk"] } }), "path 'pk' could not be accepted"),
+        (json!({ "partitionKey": { "paths": ["/order no"] } }), "near position '7'"),
+        (json!({ "partitionKey": { "paths": ["/a/"] } }), "only valid characters"),
+        (json!({ "defaultTtl": 0 }), "The input defaultTtl '0' is invalid"),
+        (including("/id/?"), "overrides system property 'id'"),
+        (including("/\"_ts\"/?"), "overrides system property '_ts'"),
+        (including("/a-b/?"), "near position '2'"),
+        (including("/$type/*"), "absence of quotes"),
+        (
+            json!({ "indexingPolicy": { "spatialIndexes": [{ "path": "/a/*", "types": [] }] } }),
+            "types array cannot be empty",
+        ),
         (json!({ "partitionKey": levels }), "Too many partition key paths"),
         (
             json!({ "partitionKey": { "paths": ["/a", "/b"], "kind": "MultiHash" } }),

@@ -167,3 +167,13 @@ fn delete_by_key_takes_that_key_alone() {
     assert_eq!(f.data(DataCall::DeleteByKey { key: Some(key(&json!("p"))) }).charge(), 11.8);
     assert_eq!(f.ids(), ["c"]);
 }
+
+#[test]
+fn a_replace_of_a_missing_item_is_404_whatever_its_body() {
+    let f = Fixture::new(json!({}));
+    assert_eq!(f.replace("a", json!({ "id": "b", "pk": "elsewhere" })).status(), 404);
+    assert_eq!(
+        f.item(&json!("p"), ItemAction::Replace { name: "a".into(), body: "".into() }).status(),
+        404
+    );
+}

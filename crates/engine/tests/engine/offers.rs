@@ -22,6 +22,34 @@ fn provisioned(offer: OfferHeaders) -> Fixture {
 }
 
 #[test]
+fn a_shared_offer_outgrows_its_partitions_only_with_a_container() {
+    let f = Fixture::empty(|_| {});
+    f.create_database("d", manual(400)).ok();
+    let raise = |ru: u32| replace_offer(&f, json!({ "offerThroughput": ru }), None);
+    raise(10_000).ok();
+    raise(15_000).assert_refused(400, "no collections using the shared database offer");
+    f.create_container("c", json!({}), OfferHeaders::default()).ok();
+    raise(15_000).ok();
+    assert_eq!(f.key_ranges().len(), 2);
+}
+
+#[test]
+fn a_replace_must_not_name_another_offer() {
+    let f = provisioned(manual(400));
+    let mut offer = offers(&f).rows().remove(0);
+    let name: Name = offer["id"].as_str().unwrap().into();
+    let replace = |offer: &Value| {
+        let action = MetadataAction::Replace { name: name.clone(), body: body(offer.clone()) };
+        f.metadata(MetadataFeed::Offers, action, OfferHeaders::default()).status()
+    };
+    assert_eq!(replace(&offer), 200);
+    for rid in [json!("nonsense"), Value::Null] {
+        offer["_rid"] = rid;
+        assert_eq!(replace(&offer), 400);
+    }
+}
+
+#[test]
 fn throughput_decides_the_number_of_partitions() {
     for (offer, count) in
         [(manual(400), 1), (manual(12_000), 2), (manual(30_000), 5), (autoscale(30_000), 3)]

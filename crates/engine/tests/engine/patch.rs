@@ -96,3 +96,17 @@ fn long_work_is_left_to_a_thread_that_may_block() {
     assert!(try_patch("small", String::new()).unwrap().result.is_ok());
     assert_eq!(f.read("small").json()["n"], 1);
 }
+
+#[test]
+fn a_path_is_a_json_pointer_to_the_letter() {
+    let f = Fixture::new(json!({}));
+    f.create(json!({ "id": "a" })).ok();
+    let set = |path: &str| f.patch("a", json!([{ "op": "set", "path": path, "value": 3 }]));
+    assert_eq!(set("/").json()[""], 3);
+    assert_eq!(set("/~01").json()["~1"], 3);
+    for path in ["/a~2", "/a~"] {
+        set(path).assert_refused(400, "write '~0' for '~'");
+    }
+    set("/absent/child")
+        .assert_refused(400, "'absent'. Learn more: https://aka.ms/cosmosdbpatchdocs");
+}

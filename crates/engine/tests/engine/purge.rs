@@ -129,22 +129,20 @@ fn each_physical_partition_has_its_own_leftovers() {
 }
 
 #[test]
-fn autoscale_purges_up_to_the_level_already_billed() {
+fn autoscale_purges_with_what_is_left_of_the_maximum_and_bills_nothing_for_it() {
     let f =
         Fixture::configured(|_| {}).with_container(json!({ "defaultTtl": 60 }), autoscale(4000));
-    for n in 0..1000 {
+    for n in 0..1500 {
         f.create(json!({ "id": n.to_string() })).ok();
     }
     f.account.update_settings(|settings| settings.purge_delay_seconds = 3540);
     f.advance(3600);
-    assert_eq!(
-        purged_by_next_second(&f),
-        worth(400.0),
-        "a new hour starts at a tenth of the maximum"
-    );
-    f.spend(1000);
-    assert_eq!(purged_by_next_second(&f), 0);
-    assert_eq!(purged_by_next_second(&f), worth(1000.0));
+    let first_hour = f.stats().estimated_bill.autoscale;
+    assert_eq!(purged_by_next_second(&f), worth(4000.0));
+    f.spend(300);
+    assert_eq!(purged_by_next_second(&f), worth(3700.0));
+    let second_hour = f.stats().estimated_bill.autoscale - first_hour;
+    assert!((second_hour - 4.0 * 0.012).abs() < 1e-9, "it stays at a tenth of the maximum");
 }
 
 #[test]

@@ -250,3 +250,38 @@ fn computed_properties_are_there_for_queries_only() {
         f.replace_container(defined(name, query)).assert_refused(400, reason);
     }
 }
+
+#[test]
+fn through_the_gateway_an_empty_page_follows_a_full_last_one() {
+    let f = filled(json!({}), 6);
+    let page_sizes = |mut request: QueryRequest| {
+        request.paging.size = PageSize::of(3);
+        let mut sizes = Vec::new();
+        while sizes.is_empty() || request.paging.continuation.is_some() {
+            let answer = f.data(DataCall::Query(request.clone()));
+            sizes.push(answer.page().count);
+            request.paging.continuation = answer.page().continuation.clone();
+        }
+        sizes
+    };
+    assert_eq!(page_sizes(ask("SELECT * FROM c")), [3, 3, 0]);
+    assert_eq!(page_sizes(in_scope("SELECT * FROM c", range(0))), [3, 3]);
+}
+
+#[test]
+fn a_sort_key_with_no_index_is_refused_with_the_reason() {
+    let f = filled(json!({}), 1);
+    run(&f, "SELECT c.id FROM c ORDER BY c._rid").assert_refused(400, "Primary key order-by");
+    let f = filled(json!({ "indexingPolicy": { "indexingMode": "none" } }), 1);
+    run(&f, "SELECT c.id FROM c ORDER BY c.n").assert_refused(400, "indexing mode 'none'");
+}
+
+#[test]
+fn the_steps_that_took_place_have_a_time() {
+    let answer = run(&filled(json!({}), 1), "SELECT * FROM c");
+    let metrics = answer.page().diagnostics.metrics.as_deref().unwrap();
+    for step in ["queryCompile", "queryLogicalPlanBuild", "VMExecution", "documentLoad"] {
+        let (_, rest) = metrics.split_once(&format!("{step}TimeInMs=")).unwrap();
+        assert!(!rest.starts_with("0.00"), "{step} in {metrics}");
+    }
+}

@@ -40,7 +40,7 @@ const CONDITIONS: &[&str] = &[
     "# <= $",
     "$ > #",
     "$ IN (#, 2, 'b')",
-    "$ BETWEEN 0 AND #",
+    "($ BETWEEN 0 AND #)",
     "$ = undefined",
     "$",
     "IS_DEFINED($)",
@@ -187,6 +187,23 @@ proptest! {
         for (form, filter, page_rows) in cases {
             let request = in_scope(&form.replace('?', &filter), range(0));
             prop_assert_eq!(all_rows(&f, request.clone(), page_rows), all_rows(&f, request, 1000), "{} {}", form, filter);
+        }
+    }
+
+    #[test]
+    fn a_query_over_several_partitions_equals_a_full_scan(
+        seed: u64,
+        cases in prop::collection::vec((select(QUERIES), filter(), 3..40_usize), 30),
+    ) {
+        let (f, mut random) = container(seed);
+        let everything = Scope { epk: Some(cosmolite_model::EpkRange::full()), ..Scope::default() };
+        for (step, (form, filter, page_rows)) in cases.into_iter().enumerate() {
+            if step % 6 == 0 {
+                f.account.split(&path(), None).unwrap();
+            }
+            let text = form.replace('?', &filter);
+            prop_assert_eq!(all_rows(&f, in_scope(&text, everything.clone()), page_rows), scanned(&f, &text), "{}", text);
+            write(&f, &mut random, 3);
         }
     }
 

@@ -36,9 +36,23 @@ fn a_body_is_compiled_when_it_is_stored_and_not_run() {
 }
 
 #[test]
+fn arguments_are_read_as_apply_reads_them() {
+    let fixture = Fixture::new();
+    let echo = "function (...all) { __.response.setBody(all); }";
+    for (body, arguments) in [
+        ("null", json!([])),
+        (r#"{"a":1}"#, json!([])),
+        (r#"{"0":"x","1":2,"2":3,"length":2}"#, json!(["x", 2])),
+    ] {
+        assert_eq!(fixture.execute(echo, body).ok(), arguments);
+    }
+    fixture.execute(echo, r#"{"length":1e9}"#).fails(400, "must be a JSON array");
+}
+
+#[test]
 fn a_call_needs_a_procedure_a_key_and_an_array() {
     let fixture = Fixture::new();
-    fixture.execute("function () {}", "{}").fails(400, "must be a JSON array");
+    fixture.execute("function () {}", "5").fails(400, "must be a JSON array");
     fixture.execute("function () {}", "[1,").fails(400, "payload is invalid");
     let call = |id: &str, key| {
         let arguments = Default::default();

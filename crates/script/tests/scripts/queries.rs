@@ -62,7 +62,8 @@ fn a_udf_has_the_clock_but_no_context_and_no_state_of_another() {
 #[test]
 fn a_udf_that_fails_or_passes_a_limit_fails_the_query() {
     let fixture = Fixture::new();
-    fixture.query("SELECT VALUE udf.f() FROM c").fails(400, "udf 'f' referenced in the query");
+    assert_eq!(fixture.query("SELECT VALUE udf.f() FROM c").ok(), json!([]), "no row needs it");
+    fixture.query("SELECT VALUE udf.f()").fails(400, "function 'f' is not present");
     let failing = |statements: &str| {
         fixture.define_udf("f", &format!("function f() {{ {statements} }}"));
         fixture.query("SELECT VALUE udf.f()")
@@ -74,6 +75,22 @@ fn a_udf_that_fails_or_passes_a_limit_fails_the_query() {
     failing("let a = []; for (let i = 0; i < 200; i++) a = [a]; return a").fails(400, "nesting");
     fixture.step_time_by(250);
     failing("for (;;) {}").fails(408, "5000 ms");
+}
+
+/// QuickJS looks at the time only every few thousand steps, which here is after minutes.
+#[test]
+fn a_udf_with_slow_steps_is_left_behind_when_its_time_is_up() {
+    let fixture = Fixture::new();
+    let sorts = "function () { const all = new Float64Array(2e5).map(Math.random); for (;;) all.slice().sort(); }";
+    fixture.define_udf("slow", sorts);
+    fixture.step_time_by(100);
+    for spelling in ["udf.slow()", "udf .slow()", "udf\n.slow()"] {
+        fixture.query(&format!("SELECT VALUE {spelling}")).fails(408, "5000 ms");
+    }
+    fixture
+        .run("__.queryDocuments(link, 'SELECT VALUE udf.slow()', () => {})")
+        .fails(408, "5000 ms");
+    assert!(!fixture.is_key_held());
 }
 
 #[test]

@@ -15,6 +15,26 @@ fn new_item() -> ItemAction {
 }
 
 #[test]
+fn a_pre_trigger_sees_the_stored_item_of_a_delete_and_its_link_in_a_replace() {
+    let fixture = Fixture::new();
+    let stored = fixture.write(new_item(), "", "").ok();
+    define(
+        &fixture,
+        "tell",
+        ["Pre", "All"],
+        "const it = __.request.getBody(); throw new Error(it.id + it.n + it._self)",
+    );
+    let link = stored["_self"].as_str().unwrap();
+    let delete = |id: &str| fixture.write(ItemAction::Delete { name: id.into() }, "tell", "");
+    let body = json!({ "id": "a", "pk": "p", "n": 2 }).to_string().into();
+    let replace = fixture.write(ItemAction::Replace { name: "a".into(), body }, "tell", "");
+    for (answer, told) in [(delete("a"), "aundefined"), (replace, "a2")] {
+        answer.fails(400, &format!("{told}{link}"));
+    }
+    delete("absent").fails(404, "");
+}
+
+#[test]
 fn a_pre_trigger_rewrites_the_item_and_a_post_trigger_only_the_reply() {
     let fixture = Fixture::new();
     let rename = "if (getContext().getResponse) throw 0;

@@ -4,24 +4,24 @@ use cosmolite_model::PartitionKey;
 use cosmolite_model::limits::{BATCH_OPERATIONS_MAX, PAGE_BYTES_MAX};
 
 use super::point;
+use crate::catalog::Keys;
 use crate::metering::cost;
 use crate::ops::txn::transaction::{Applied, ItemOutcome, Transaction};
-use crate::ops::txn::{Call, scope};
-use crate::{Batch, BatchEntry, BatchMode, BatchResult, Charge, Error, Outcome, Result, Status};
+use crate::ops::txn::{Call, Lease, scope};
+use crate::support::halt::{Attempt, Halt};
+use crate::{
+    Batch, BatchEntry, BatchMode, BatchResult, Charge, Error, ItemAction, Outcome, Result, Status,
+    Work, substatus,
+};
 
-/// On the operations that a bulk reply has no room for. Clients send those again.
-const REPLY_TOO_LARGE_SUBSTATUS: u32 = 3402;
-
-pub(super) fn execute(call: &mut Call<'_>, batch: &Batch) -> Result<Outcome> {
+pub(crate) fn execute(call: &mut Call<'_>, batch: &Batch) -> Attempt<Outcome> {
     if batch.entries.is_empty() {
-        return Err(Error::bad_request("Batch request has no operations."));
+        return Err(Error::bad_request("Batch request has no operations.").into());
     }
     if batch.entries.len() > BATCH_OPERATIONS_MAX {
-        return Err(Error::bad_request(
-            "Batch request has more operations than what is supported.",
-        ));
+        let text = "Batch request has more operations than what is supported.";
+        return Err(Error::bad_request(text).into());
     }
-    call.pace.allow_blocking()?;
     let results = match batch.mode {
         BatchMode::Atomic => run_atomic(call, batch)?,
         BatchMode::Bulk { continue_on_error } => run_bulk(call, batch, continue_on_error)?,
@@ -36,25 +36,30 @@ pub(super) fn execute(call: &mut Call<'_>, batch: &Batch) -> Result<Outcome> {
     Ok(Outcome::Batch { status, substatus: cause, results })
 }
 
-fn run_atomic(call: &mut Call<'_>, batch: &Batch) -> Result<Vec<BatchResult>> {
+fn run_atomic(call: &mut Call<'_>, batch: &Batch) -> Attempt<Vec<BatchResult>> {
     let batch_key = batch.scope.key.as_ref().or(batch.entries[0].key.as_ref());
     let key = call.admit_key(batch_key)?;
     let whole_key = key.value.clone();
-    let mut transaction = Transaction::begin(call, key)?;
+    let lease = Lease::acquire_for(call, Keys::One(key.epk.clone()), Work::Write)?;
+    let mut transaction = Transaction::begin(call, &lease, key);
     let mut results = Results::default();
     for entry in &batch.entries {
         let applied = match entry.key.as_ref().map(|key| call.container.key.whole(Some(key))) {
             Some(key) if key.as_ref() != Ok(&whole_key) => refused(Error::key_mismatch()),
-            _ => transaction.apply(&entry.operation),
+            _ => transaction.apply(&entry.operation)?,
         };
-        let overflows = results.reply_bytes + reply_bytes(entry, &applied) > PAGE_BYTES_MAX;
-        let applied = if overflows { refused(Error::too_large()) } else { applied };
         call.spend(applied.charge);
         if !results.push(entry, applied) {
             return Ok(results.blame_last(batch.entries.len()));
         }
     }
-    transaction.commit()?;
+    // The service finds that out only as it writes the reply, and so blames the last operation.
+    if results.reply_bytes > PAGE_BYTES_MAX {
+        let charge = results.list.pop().map_or(Charge::ZERO, |last| last.charge);
+        results.list.push(failure(Error::too_large(), charge));
+        return Ok(results.blame_last(batch.entries.len()));
+    }
+    transaction.commit(call)?;
     Ok(results.list)
 }
 
@@ -62,10 +67,15 @@ fn run_bulk(
     call: &mut Call<'_>,
     batch: &Batch,
     continue_on_error: bool,
-) -> Result<Vec<BatchResult>> {
+) -> Attempt<Vec<BatchResult>> {
     let keys: Vec<_> =
         batch.entries.iter().map(|entry| entry.key.as_ref().or(batch.scope.key.as_ref())).collect();
     check_routing(call, batch, &keys)?;
+    // It takes all its keys first, since it cannot yield once an operation has run.
+    let written =
+        batch.entries.iter().zip(&keys).filter(|(entry, _)| entry.operation.action.writes());
+    let written = written.filter_map(|(_, key)| Some(call.logical_key(*key).ok()?.epk)).collect();
+    let lease = Lease::acquire_for(call, written, Work::Write)?;
     let mut results = Results::default();
     let mut stopped = false;
     for (entry, key) in batch.entries.iter().zip(keys) {
@@ -74,12 +84,12 @@ fn run_bulk(
             continue;
         }
         let applied = if results.reply_bytes > PAGE_BYTES_MAX {
-            unrun(Error::too_large().with_substatus(REPLY_TOO_LARGE_SUBSTATUS))
+            unrun(Error::too_large().with_substatus(substatus::BATCH_RESPONSE_TOO_LARGE))
         } else {
-            match run_entry(call, entry, key) {
+            match Halt::separate(run_entry(call, &lease, entry, key))? {
                 // With nothing done yet, the request as a whole is throttled.
                 Err(error) if error.retry_after_ms.is_some() && results.list.is_empty() => {
-                    return Err(error);
+                    return Err(error.into());
                 }
                 Err(error) if error.retry_after_ms.is_some() => {
                     Applied { result: Err(error), charge: cost::THROTTLED }
@@ -95,7 +105,9 @@ fn run_bulk(
 /// A request for a range that has been split is refused whole, so that the client regroups it.
 fn check_routing(call: &Call<'_>, batch: &Batch, keys: &[Option<&PartitionKey>]) -> Result<()> {
     let (container, definition) = (call.container, &call.container.key);
-    let routed = scope::resolve(container, container.store.read().contents(), &batch.scope)?;
+    let routed = container
+        .replica
+        .read(|state| scope::resolve(container, state.contents(), &batch.scope))?;
     let mut whole_keys = keys.iter().filter_map(|key| definition.whole(*key).ok());
     if batch.scope.range_id.is_some()
         && whole_keys.any(|key| !routed.contains(&definition.schema.hash(&key)))
@@ -107,11 +119,16 @@ fn check_routing(call: &Call<'_>, batch: &Batch, keys: &[Option<&PartitionKey>])
 
 fn run_entry(
     call: &mut Call<'_>,
-    entry: &BatchEntry,
+    lease: &Lease<'_>,
+    BatchEntry { operation, .. }: &BatchEntry,
     key: Option<&PartitionKey>,
-) -> Result<Applied> {
+) -> Attempt<Applied> {
+    call.reads = !operation.action.writes();
     let key = call.admit_key(key)?;
-    let (applied, _) = point::run_alone(call, key, &entry.operation)?;
+    let applied = match &operation.action {
+        ItemAction::Read { name } => point::read(call, &key, name, &operation.conditions)?,
+        _ => point::write(call, lease, key, operation)?.0,
+    };
     call.spend(applied.charge);
     Ok(applied)
 }
@@ -132,6 +149,19 @@ fn shows_item(entry: &BatchEntry, outcome: &ItemOutcome) -> bool {
 fn reply_bytes(entry: &BatchEntry, applied: &Applied) -> usize {
     let shown = applied.result.as_ref().ok().filter(|outcome| shows_item(entry, outcome));
     shown.map_or(0, |outcome| outcome.item.document.size_bytes())
+}
+
+fn failure(
+    Error { status, substatus, retry_after_ms, text, .. }: Error,
+    charge: Charge,
+) -> BatchResult {
+    BatchResult {
+        status,
+        substatus,
+        retry_after_ms,
+        message: Some(text),
+        ..failed_dependency(charge)
+    }
 }
 
 fn failed_dependency(charge: Charge) -> BatchResult {
@@ -158,17 +188,15 @@ impl Results {
     fn push(&mut self, entry: &BatchEntry, applied: Applied) -> bool {
         self.reply_bytes += reply_bytes(entry, &applied);
         let succeeded = applied.result.is_ok();
-        let blank = failed_dependency(applied.charge);
+
         self.list.push(match applied.result {
             Ok(outcome) => BatchResult {
                 status: outcome.status,
                 etag: (outcome.status != Status::NoContent).then_some(outcome.item.etag),
                 document: shows_item(entry, &outcome).then(|| outcome.item.document.clone()),
-                ..blank
+                ..failed_dependency(applied.charge)
             },
-            Err(Error { status, substatus, retry_after_ms, text, .. }) => {
-                BatchResult { status, substatus, retry_after_ms, message: Some(text), ..blank }
-            }
+            Err(error) => failure(error, applied.charge),
         });
         succeeded
     }

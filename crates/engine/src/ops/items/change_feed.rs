@@ -3,29 +3,44 @@
 use std::borrow::Cow;
 use std::ops::Bound;
 
+use cosmolite_model::limits::PAGE_BYTES_MAX;
 use cosmolite_model::{ChildKind, KeySchema, Object, RidKind, Value, json};
+
+use itertools::{Either, Itertools};
 
 use crate::metering::cost;
 use crate::ops::txn::{Call, paging};
 use crate::store::{Item, Partition, Version, View};
-use crate::{ChangeFeedMode, ChangeFeedRequest, Error, Event, Outcome, Page, Paging, Result};
+use crate::support::halt::Attempt;
+use crate::{
+    ChangeFeedMode, ChangeFeedRequest, Error, Event, FeedStart, Outcome, Page, Paging, Result,
+    Work, feed_etag,
+};
 
-pub(super) fn execute(call: &mut Call<'_>, request: &ChangeFeedRequest) -> Result<Outcome> {
+const WITHIN_RETENTION: &str = "You must read the change feed from within the retention period.";
+
+pub(crate) fn execute(call: &mut Call<'_>, request: &ChangeFeedRequest) -> Attempt<Outcome> {
     let view = call.view(&request.scope)?;
-    let [partition] = &view.contents.partitions[view.contents.partitions_over(&view.keys)] else {
-        let text = "A change feed request must name one partition key or one partition key range.";
-        return Err(if request.scope.epk.is_some() {
-            Error::range_gone()
-        } else {
-            Error::bad_request(text)
-        });
+    let partition = match view.partitions() {
+        [only] => only,
+        _ if request.scope.epk.is_some() => return Err(Error::range_gone().into()),
+        _ => {
+            let text =
+                "A change feed request must name one partition key or one partition key range.";
+            return Err(Error::bad_request(text).into());
+        }
     };
-    let start = parse_position(request.if_none_match.as_deref(), partition.lsn)?;
+    let start = match request.start()? {
+        FeedStart::Beginning => None,
+        FeedStart::Now => Some(partition.lsn),
+        FeedStart::After { lsn } => Some(lsn),
+    };
     let transactions = partition.lsn.saturating_sub(start.unwrap_or(0));
-    call.pace.allow_items(transactions.try_into().unwrap_or(usize::MAX))?;
+    call.thread.allow_items(transactions.try_into().unwrap_or(usize::MAX), Work::Read)?;
     call.admit_view(&view)?;
+
     let mut page = Page::empty(RidKind::Child(ChildKind::Item), Some(call.container.rid()));
-    let latest = || latest_versions(&view, partition, start.unwrap_or(0), request.modified_since);
+    let latest = || latest_versions(&view, partition, start.unwrap_or(0), request);
     let cut_at = match request.mode {
         ChangeFeedMode::LatestVersion => {
             fill(&mut page, latest().map(|item| (item.lsn, with_lsn(item))), &request.paging)
@@ -39,37 +54,30 @@ pub(super) fn execute(call: &mut Call<'_>, request: &ChangeFeedRequest) -> Resul
     };
     call.spend(cost::read(page.rows.len(), call.consistency()));
     // A position ahead of the range is echoed.
-    let etag = format!("\"{}\"", cut_at.unwrap_or(partition.lsn.max(start.unwrap_or(0))));
+    let etag = feed_etag(cut_at.unwrap_or(partition.lsn.max(start.unwrap_or(0))));
     Ok(match page.count {
         0 => Outcome::NotModified { etag, is_feed: true },
         _ => Outcome::Page(Page { etag: Some(etag), ..page }),
     })
 }
 
-/// The LSN after which to read; `None` for the beginning.
-fn parse_position(header: Option<&str>, newest_lsn: u64) -> Result<Option<u64>> {
-    match header.map(|header| header.trim().trim_matches('"')) {
-        None | Some("") => Ok(None),
-        Some("*") => Ok(Some(newest_lsn)),
-        Some(lsn) => lsn
-            .parse()
-            .map(Some)
-            .map_err(|_| Error::bad_request("Change feed token format is invalid")),
-    }
-}
-
-/// Takes whole transactions until the page is full. Returns the last one's LSN if any are left.
+/// Takes the changes of whole LSNs until the page is full. Returns the last LSN if any are left.
 fn fill(
     page: &mut Page,
     changes: impl Iterator<Item = (u64, String)>,
     paging: &Paging,
 ) -> Option<u64> {
     let mut last_lsn = None;
-    for (lsn, row) in changes {
-        if last_lsn != Some(lsn) && !paging::has_room(page, row.len(), paging) {
+    for (lsn, changes) in &changes.chunk_by(|(lsn, _)| *lsn) {
+        if !paging::has_room(page, paging) {
             return last_lsn;
         }
-        page.push_row(&row);
+        let rows: Vec<_> = changes.map(|(_, row)| row).collect();
+        let bytes_before_last: usize = rows.iter().rev().skip(1).map(String::len).sum();
+        if page.count > 0 && page.rows.len() + bytes_before_last >= PAGE_BYTES_MAX {
+            return last_lsn;
+        }
+        rows.iter().for_each(|row| page.push_row(row));
         last_lsn = Some(lsn);
     }
     None
@@ -79,12 +87,21 @@ fn latest_versions<'a>(
     view: &'a View,
     partition: &'a Partition,
     after_lsn: u64,
-    modified_since: Option<i64>,
+    request: &ChangeFeedRequest,
 ) -> impl Iterator<Item = &'a Item> {
     let later = partition.by_lsn.range((Bound::Excluded((after_lsn, u64::MAX)), Bound::Unbounded));
-    let is_recent =
-        move |item: &Item| modified_since.is_none_or(|since| i64::from(item.ts()) >= since);
-    later.map(|(_, item)| &**item).filter(move |item| view.shows(item) && is_recent(item))
+    let in_scope = partition.items_in(&view.keys);
+    // A few keys' items are sorted for each page, if that is less work than passing over the others'.
+    let pages = in_scope.len() / request.paging.size.rows() + 1;
+    let items = if in_scope.len().saturating_mul(pages) < later.len() {
+        let changed = in_scope.map(|(_, item)| item).filter(|item| item.lsn > after_lsn);
+        Either::Left(changed.sorted_unstable_by_key(|item| (item.lsn, item.number)))
+    } else {
+        Either::Right(later.map(|(_, item)| item))
+    };
+    let since = request.modified_since;
+    let is_recent = move |item: &Item| since.is_none_or(|since| i64::from(item.ts()) > since);
+    items.map(|item| &**item).filter(move |item| view.shows(item) && is_recent(item))
 }
 
 fn with_metadata(item: &Item) -> String {
@@ -113,12 +130,14 @@ fn all_versions(
         ));
     }
     let start = start.ok_or_else(|| {
-        Error::bad_request("FullFidelity Change Feed must have valid If-None-Match header.")
+        Error::bad_request(format!(
+            "FullFidelity Change Feed must have valid If-None-Match header. {WITHIN_RETENTION}"
+        ))
     })?;
     let versions = partition.history.after(start).ok_or_else(|| {
-        Error::bad_request(
-            "The requested position is outside the retention period of the change feed.",
-        )
+        Error::bad_request(format!(
+            "The requested position is outside the retention period of the change feed. {WITHIN_RETENTION}"
+        ))
     })?;
     let in_scope = versions.filter(|(_, version)| view.keys.contains(&version.item.key));
     Ok(in_scope.map(|(lsn, version)| (lsn, describe(version, lsn, &definition.key.schema))))

@@ -1,26 +1,35 @@
 //! Requests on one item, and on one whole key.
 
+use std::sync::Arc;
+
 use cosmolite_model::{EpkRange, PartitionKey};
+use itertools::Itertools;
 
+use crate::catalog::Keys;
 use crate::metering::cost;
-use crate::ops::scripts;
-use crate::ops::txn::call::LogicalKey;
-use crate::ops::txn::transaction::{Applied, ItemOutcome, Transaction};
-use crate::ops::txn::{Call, transaction};
-use crate::{ItemAction, ItemOperation, Outcome, ResourceReply, Result, Status, Triggers};
+use crate::ops::txn::transaction::{self, Applied, ItemOutcome, Transaction};
+use crate::ops::txn::{Call, Lease, LogicalKey};
+use crate::store::{COMMITS_PER_LATCH, State, View};
+use crate::support::halt::Attempt;
+use crate::{
+    Charge, Conditions, Event, ItemAction, ItemOperation, Name, Outcome, ResourceReply, Result,
+    Status, Work,
+};
 
-pub(super) fn execute(
+pub(crate) fn execute(
     call: &mut Call<'_>,
     key: Option<&PartitionKey>,
     operation: &ItemOperation,
-    triggers: &Triggers,
-) -> Result<Outcome> {
-    if operation.action.writes() && (triggers.pre.is_some() || triggers.post.is_some()) {
-        return scripts::triggers::execute(call, key, operation, triggers);
-    }
-    call.pace.allow_bytes(operation.action.body().map_or(0, |body| body.len()))?;
+) -> Attempt<Outcome> {
+    call.thread.allow_bytes(operation.action.body().map_or(0, |body| body.len()), Work::Write)?;
     let key = call.admit_key(key)?;
-    let (applied, lsn) = run_alone(call, key, operation)?;
+    let (applied, lsn) = match &operation.action {
+        ItemAction::Read { name } => (read(call, &key, name, &operation.conditions)?, None),
+        _ => {
+            let lease = Lease::acquire(call, Keys::One(key.epk.clone()))?;
+            write(call, &lease, key, operation)?
+        }
+    };
     call.spend(applied.charge);
     Ok(item_reply(applied.result?, lsn))
 }
@@ -40,34 +49,66 @@ pub(crate) fn item_reply(ItemOutcome { status, item }: ItemOutcome, lsn: Option<
     }
 }
 
-/// Runs one operation as a transaction of its own. Also returns its LSN, if it changed anything.
-pub(super) fn run_alone(
-    call: &Call<'_>,
-    key: LogicalKey,
-    operation: &ItemOperation,
-) -> Result<(Applied, Option<u64>)> {
-    // A read takes no lock on its key, so it never waits for a writer.
-    if let ItemAction::Read { name } = &operation.action {
-        let found = call.container.find(&key.epk, name, call.now.second());
-        call.reach.check_item(call.container.rid(), name, found.as_deref())?;
-        return Ok((transaction::read(found, &operation.conditions, call.consistency()), None));
-    }
-    let mut transaction = Transaction::begin(call, key)?;
-    let applied = transaction.apply(operation);
-    match applied.result {
-        Err(error) if error.would_block() => Err(error),
-        _ => Ok((applied, transaction.commit()?)),
-    }
+/// A read takes no lock on its key, so it never waits for a writer.
+pub(super) fn read(
+    call: &mut Call<'_>,
+    key: &LogicalKey,
+    name: &Name,
+    conditions: &Conditions,
+) -> Result<Applied> {
+    let container = call.container;
+    let (found, observed) = container.replica.read(|state| {
+        let stored = match name {
+            Name::Id(id) => state.unique.item_with_id(&key.epk, id),
+            Name::Rid(rid) => {
+                container.item_number(*rid).and_then(|it| state.contents().item(&key.epk, it))
+            }
+        };
+        let live = stored
+            .filter(|item| !item.is_expired(&state.contents().definition.ttl, call.now.second()));
+        (
+            live.cloned(),
+            state.observe_item(&key.epk, stored.map(Arc::as_ref), &call.shared.recorder),
+        )
+    });
+    call.observe(observed);
+    call.access.check_item(container.rid(), name, found.as_deref())?;
+    Ok(transaction::read(found, conditions, call.consistency()))
 }
 
-/// Deletes at once, where the service deletes in the background.
-pub(super) fn delete_by_key(call: &mut Call<'_>, key: Option<&PartitionKey>) -> Result<Outcome> {
-    call.pace.allow_blocking()?;
-    let key = call.admit_key(key)?;
-    call.reach.check_keys(&EpkRange::point(key.epk.clone()))?;
-    let mut transaction = Transaction::begin(call, key)?;
-    let charge = transaction.delete_all();
-    transaction.commit()?;
+/// Runs one operation as a transaction of its own. Also returns its LSN, if it changed anything.
+pub(super) fn write(
+    call: &mut Call<'_>,
+    lease: &Lease<'_>,
+    key: LogicalKey,
+    operation: &ItemOperation,
+) -> Attempt<(Applied, Option<u64>)> {
+    let mut transaction = Transaction::begin(call, lease, key);
+    let applied = transaction.apply(operation)?;
+    Ok((applied, transaction.commit(call)?))
+}
+
+/// The service deletes in the background, an item at a time. So does this, but before it answers.
+pub(crate) fn delete_by_key(call: &mut Call<'_>, key: Option<&PartitionKey>) -> Attempt<Outcome> {
+    let key = call.admit_key(key)?.epk;
+    let keys = EpkRange::point(key.clone());
+    call.access.check_keys(&keys)?;
+    let lease = Lease::acquire_for(call, Keys::One(key.clone()), Work::Write)?;
+    let (replica, recorder) = (&call.container.replica, &call.shared.recorder);
+    let view = View { contents: replica.read(State::snapshot), keys, now: lease.now };
+    let mut charge = Charge::ZERO;
+    for items in &view.scan(0).cloned().chunks(COMMITS_PER_LATCH) {
+        let items: Vec<_> = items.collect();
+        charge +=
+            items.iter().map(|it| cost::create_or_delete(it, &lease.definition.indexing)).sum();
+        replica.remove_chosen(
+            lease.generation,
+            |_| items,
+            (Event::Deleted, lease.now),
+            recorder,
+        )?;
+    }
+    call.observe(replica.read(|state| state.contents().observe_key(&key)));
     call.spend(charge.max(cost::FAILED_WRITE));
     Ok(Outcome::Done)
 }

@@ -7,32 +7,41 @@ use serde_json::json;
 
 use crate::catalog::Container;
 use crate::store::KeyRange;
-use crate::{Outcome, Page};
+use crate::{Outcome, Page, Receipt, feed_etag, feed_position};
 
-/// The first two numbers are the container's own on the service.
+/// On the service the rids of a container's key ranges are numbered from here.
 const FIRST_RANGE_NUMBER: u64 = 2;
 
 /// With the etag of an earlier list, only what has changed since: the last revision of each range
 /// in that list which has been split, and the ranges that took its place.
-pub(crate) fn list(container: &Container, if_none_match: Option<&str>) -> Outcome {
-    let contents = container.snapshot();
-    let next_id = u64::from(contents.next_range_id());
+pub(crate) fn list(
+    container: &Container,
+    if_none_match: Option<&str>,
+    receipt: &mut Receipt,
+) -> Outcome {
+    let (ranges, next_id) = container.replica.read(|state| {
+        let contents = state.contents();
+        receipt.journal_position = contents.layout_position;
+        let ranges: Vec<_> = contents.partitions.iter().map(|it| Arc::clone(&it.range)).collect();
+        (ranges, u64::from(contents.next_range_id()))
+    });
     // Counting from the rid keeps the etag of a deleted container from matching its namesake's.
     let origin = container.rid().number();
-    let etag = format!("\"{}\"", origin + next_id);
-    let held = if_none_match
-        .and_then(|etag| etag.trim_matches('"').parse::<u64>().ok()?.checked_sub(origin));
+    let etag = feed_etag(origin + next_id);
+    let held = if_none_match.and_then(|etag| feed_position(etag)?.checked_sub(origin));
     if held == Some(next_id) {
         return Outcome::NotModified { etag, is_feed: true };
     }
     let first_new_id = held.filter(|held| *held < next_id).unwrap_or(0);
     let mut page = Page::empty(RidKind::Child(ChildKind::KeyRange), Some(container.rid()));
-    let ranges = contents.partitions.iter().map(|partition| &partition.range);
-    let new: Vec<_> =
-        ranges.filter(|range| u64::from(range.id) >= first_new_id).map(Arc::as_ref).collect();
+    let new: Vec<_> = ranges
+        .iter()
+        .filter(|range| u64::from(range.id) >= first_new_id)
+        .map(Arc::as_ref)
+        .collect();
     let known_parents =
         |range: &KeyRange| range.parents.partition_point(|id| u64::from(*id) < first_new_id);
-    let count = contents.partitions.len();
+    let count = ranges.len();
     for family in new.chunk_by(|left, right| {
         left.parents[..known_parents(left)] == right.parents[..known_parents(right)]
     }) {

@@ -1,52 +1,73 @@
+//! Offers: the throughput of a database or a container, as a resource.
+
 use std::sync::Arc;
 
 use cosmolite_model::{Rid, RidKind};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::body::parse_object;
-use super::write::Edit;
-use crate::catalog::{Feed, Provision};
+use super::edit::Edit;
+use crate::catalog::{Entry, Feed, Provision, Spec};
 use crate::metering::{Meter, Offer};
-use crate::{Billing, Error, Resource, Result};
+use crate::{Billing, Error, Migration, Result, WantedThroughput};
 
-/// The offer that the headers of a create ask for.
+/// The offer that a create asks for.
 pub(super) fn requested(edit: &Edit<'_>, serverless_refusal: &str) -> Result<Option<Offer>> {
-    let headers = &edit.options.offer;
-    let asks = headers.manual.is_some() || headers.autoscale.is_some();
-    if asks && edit.account.config.billing == Billing::Serverless {
-        return Err(Error::bad_request(serverless_refusal).bare());
+    match &edit.terms.throughput {
+        None => Ok(None),
+        Some(_) if edit.catalog.properties.billing == Billing::Serverless => {
+            Err(Error::plain_bad_request(serverless_refusal))
+        }
+        Some(wanted) => Offer::new(&wanted.clone()?).map(Some),
     }
-    Offer::requested(headers)
 }
 
 pub(super) fn create(edit: &mut Edit<'_>, owner: Rid, offer: Offer) -> Result<Arc<Meter>> {
     let shared = owner.kind() == RidKind::Database;
-    let partitions = offer.partitions_at_creation(shared);
-    let meter = Arc::new(Meter::new(offer.throughput(), partitions, shared, edit.now));
-    let offer_rid = edit.new_rid(Feed::OFFERS);
-    put(edit, owner, Provision { offer_rid, offer, meter: Arc::clone(&meter) })?;
+    let meter = Arc::new(Meter::new(
+        offer.throughput(),
+        offer.partitions_at_creation(shared),
+        shared,
+        edit.now,
+    ));
+    put(edit, edit.new_rid(Feed::OFFERS), Provision { owner, offer, meter: Arc::clone(&meter) })?;
     Ok(meter)
 }
 
-/// Takes effect before it answers, splits included, where the service may take hours.
-pub(super) fn replace(edit: &mut Edit<'_>, old: &Resource, body: &[u8]) -> Result<Arc<Resource>> {
-    let body = parse_object(body)?;
-    let (owner, provision) =
-        edit.catalog.provision_of_offer(old.rid).ok_or_else(Error::not_found)?;
-    let scope = edit.catalog.offer_scope(owner);
-    let offer = provision.offer.replaced(&body["content"], edit.options.offer.migration, scope)?;
-    let provision = Provision { offer, ..provision.clone() };
-    let partitions = provision.offer.partitions_min();
-    for container in edit.catalog.served_by(owner) {
-        while container.partition_count() < partitions {
-            container.split(None, edit.account.ids.etag(edit.now), &edit.account.recorder)?;
-        }
+/// Takes effect before it answers, where the service may take hours.
+pub(super) fn replace(
+    edit: &mut Edit<'_>,
+    old: &Entry,
+    body: &Value,
+    migration: Option<Migration>,
+) -> Result<Arc<Entry>> {
+    if body.get("_rid").is_some_and(|rid| rid.as_str().and_then(Rid::parse) != Some(old.rid())) {
+        return Err(Error::invalid_input("the _rid in the body is not that of the offer"));
     }
-    provision.meter.set_throughput(provision.offer.throughput(), partitions, edit.now);
-    put(edit, owner, provision)
+    let provision = old.provision().ok_or_else(Error::not_found)?;
+    let scope = edit.catalog.offer_scope(provision.owner);
+    let offer = provision.offer.replaced(&body["content"], migration, scope)?;
+    if scope.containers == 0 && offer.partitions_min() > provision.meter.partitions() {
+        return Err(Error::bad_request(
+            "The throughput cannot be raised beyond what the database's partitions serve, as there \
+             are no collections using the shared database offer. Create a container first.",
+        ));
+    }
+    put(edit, old.rid(), Provision { offer, ..provision.clone() })
 }
 
-fn put(edit: &mut Edit<'_>, owner: Rid, provision: Provision) -> Result<Arc<Resource>> {
+/// Gives a database or a container this throughput, of whichever kind it has now.
+pub(super) fn change(edit: &mut Edit<'_>, owner: Rid, wanted: &WantedThroughput) -> Result<()> {
+    let found =
+        edit.catalog.offer(owner).and_then(|entry| Some((entry.rid(), entry.provision()?.clone())));
+    let (rid, provision) = found.ok_or_else(|| {
+        Error::bad_request("It exists with no throughput of its own, and cannot be given any.")
+    })?;
+    let offer = provision.offer.changed_to(wanted, edit.catalog.offer_scope(owner))?;
+    put(edit, rid, Provision { offer, ..provision }).map(drop)
+}
+
+fn put(edit: &mut Edit<'_>, rid: Rid, provision: Provision) -> Result<Arc<Entry>> {
+    let owner = provision.owner;
     let members = json!({
         "resource": owner.self_link(),
         "offerResourceId": owner.to_string(),
@@ -54,7 +75,5 @@ fn put(edit: &mut Edit<'_>, owner: Rid, provision: Provision) -> Result<Arc<Reso
         "offerVersion": "V2",
         "content": provision.offer.content(edit.catalog.offer_scope(owner), edit.now),
     });
-    let resource = edit.put(provision.offer_rid, &provision.offer_rid.to_string(), &members)?;
-    edit.catalog.put_provision(owner, provision);
-    Ok(resource)
+    edit.put(rid, &rid.to_string(), &members, Spec::Offer(provision))
 }

@@ -1,112 +1,126 @@
-use cosmolite_model::{ChildKind, Document, RidKind};
+//! Reading, listing and querying resources.
+
+use cosmolite_model::{ChildKind, Document, RidKind, Value};
 use cosmolite_sql::GatewayRefusal;
 
-use super::{containers, locate, permissions};
-use crate::catalog::{Catalog, Feed};
+use super::locate::Located;
+use crate::catalog::{Catalog, Entry, Feed, Shared};
 use crate::metering::cost;
 use crate::ops::query;
 use crate::ops::txn::paging;
-use crate::support::pace::Pace;
+use crate::store::{Contents, SharedPartition};
+use crate::support::halt::Attempt;
 use crate::{
-    Account, Charge, Consistency, Context, Error, MetadataAction, MetadataCall, MetadataOptions,
-    Outcome, Receipt, Resource, ResourceReply, Result,
+    Charge, Consistency, Error, MetadataAction, MetadataCall, MetadataOptions, Outcome, Receipt,
+    ResourceReply, ScriptKind, Thread, Usage, Work,
 };
 
+/// A new indexing policy holds at once.
+const INDEX_PROGRESS_PERCENT: u8 = 100;
+
 pub(super) fn execute(
-    account: &Account,
-    call: &MetadataCall,
-    context: &Context,
-    pace: Pace,
+    shared: &Shared,
+    catalog: &Catalog,
+    MetadataCall { action, options, .. }: &MetadataCall,
+    located: &Located,
+    thread: Thread,
     receipt: &mut Receipt,
-) -> Result<Outcome> {
-    let catalog = account.catalog.read();
-    let located = locate(&catalog, call, context, receipt)?;
-    let (feed, options) = (located.feed, &call.options);
-    let numbered = |resource: &Resource| (resource.sequence, present(resource, options));
-    match &call.action {
+) -> Attempt<Outcome> {
+    let feed = located.feed;
+    let numbered = |entry: &Entry| (entry.resource.sequence, present(entry, options));
+    let page = match action {
         MetadataAction::List { paging } => {
             let listed = catalog.list(feed, paging::first_number(paging)?);
-            let page = paging::fill(feed, listed.map(|resource| numbered(resource)), paging);
-            receipt.charge = list_charge(feed, page.rows.len());
-            Ok(Outcome::Page(page))
+            thread.allow_items(listed.len().min(paging.size.rows()), Work::Metadata)?;
+            paging::fill(feed, listed.map(|entry| numbered(entry)), paging)
         }
         // Conflicts, like items, belong to partitions.
         MetadataAction::Query { .. }
             if options.lacks_scope && feed.kind == RidKind::Child(ChildKind::Conflict) =>
         {
-            Err(GatewayRefusal::CrossPartitionDisabled { plan: None }.into())
+            return Err(GatewayRefusal::CrossPartitionDisabled { plan: None }.into());
         }
         MetadataAction::Query { body, paging } => {
-            let rows: Vec<_> = catalog.list(feed, 0).map(|resource| numbered(resource)).collect();
-            drop(catalog);
-            let page = query::over_resources(account, feed, &rows, body, paging, pace)?;
-            receipt.charge = list_charge(feed, page.rows.len());
-            Ok(Outcome::Page(page))
+            thread.allow_items(catalog.count(feed), Work::Metadata)?;
+            let rows: Vec<_> = catalog.list(feed, 0).map(|entry| numbered(entry)).collect();
+            query::over_resources(feed, &rows, body, paging, shared.clock.now(), thread)?
         }
         MetadataAction::Read { .. } => {
-            let bytes =
-                located.target.as_ref().map_or(0, |resource| resource.document.user_bytes());
+            let bytes = located.target.as_ref().map_or(0, |it| it.resource.document.user_bytes());
             let is_database = feed.kind == RidKind::Database;
             receipt.charge = if is_database { cost::CATALOG_READ } else { read_charge(bytes) };
-            read_one(&catalog, located.existing()?, options, receipt)
+            return Ok(read_one(catalog, located.existing()?, options, receipt));
         }
-        _ => Err(Error::method_not_allowed()),
-    }
+        _ => return Err(Error::method_not_allowed().into()),
+    };
+    receipt.charge = match feed.kind {
+        RidKind::Database | RidKind::Container => cost::CATALOG_READ,
+        _ => read_charge(page.rows.len()),
+    };
+    Ok(Outcome::Page(page))
 }
 
 fn read_one(
     catalog: &Catalog,
-    resource: &Resource,
+    entry: &Entry,
     options: &MetadataOptions,
     receipt: &mut Receipt,
-) -> Result<Outcome> {
-    if options.conditions.client_has(resource.etag) {
-        return Ok(Outcome::NotModified { etag: resource.etag.to_string(), is_feed: false });
+) -> Outcome {
+    let etag = entry.resource.etag;
+    if options.conditions.client_has(etag) {
+        return Outcome::NotModified { etag: etag.to_string(), is_feed: false };
     }
-    let mut reply = reply(catalog, resource, options, false);
-    if let Some(container) = catalog.container_by_rid(resource.rid) {
+    let mut reply = reply(catalog, entry, options, false, receipt);
+    if let Some(container) = entry.container() {
         if options.quota_info {
-            receipt.usage = Some(containers::usage(catalog, container));
+            let scripts = ScriptKind::ALL
+                .map(|kind| catalog.count(Feed::under(entry.rid(), kind.rid_kind())));
+            let usage = container.replica.read(|state| state.contents().usage);
+            receipt.usage = Some(Usage { scripts: Some(scripts), ..usage });
+            receipt.index_progress = Some(INDEX_PROGRESS_PERCENT);
         }
         if options.partition_statistics {
-            reply.document =
-                reply.document.with_member("statistics", containers::statistics(container));
+            let statistics = container.replica.read(|state| statistics(state.contents()));
+            reply.document = reply.document.with_member("statistics", statistics);
         }
     }
-    Ok(Outcome::Resource(reply))
+    Outcome::Resource(reply)
 }
 
 pub(super) fn reply(
     catalog: &Catalog,
-    resource: &Resource,
+    entry: &Entry,
     options: &MetadataOptions,
     created: bool,
+    receipt: &mut Receipt,
 ) -> ResourceReply {
-    let offered =
-        (resource.rid.kind() == RidKind::Offer).then(|| catalog.provision_of_offer(resource.rid));
-    let min_throughput = offered
-        .flatten()
-        .map(|(owner, provision)| provision.offer.minimum(catalog.offer_scope(owner)));
-    let document = present(resource, options);
-    ResourceReply { created, document, etag: resource.etag, item_lsn: None, min_throughput }
+    receipt.shares_throughput = entry.container().is_some_and(|container| container.meter.shared);
+    let min_throughput =
+        entry.provision().map(|it| it.offer.minimum(catalog.offer_scope(it.owner)));
+    let (document, etag) = (present(entry, options), entry.resource.etag);
+    ResourceReply { created, document, etag, item_lsn: None, min_throughput }
 }
 
 /// A permission gets a new token each time that it is shown.
-fn present(resource: &Resource, options: &MetadataOptions) -> Document {
-    match &options.tokens {
-        Some(tokens) if resource.rid.kind() == RidKind::Permission => {
-            let token = tokens.mint(&permissions::grant(resource));
-            resource.document.with_member("_token", token.into())
-        }
-        _ => resource.document.clone(),
+fn present(entry: &Entry, options: &MetadataOptions) -> Document {
+    let document = &entry.resource.document;
+    match options.tokens.as_ref().zip(entry.grant()) {
+        Some((tokens, grant)) => document.with_member("_token", tokens.mint(grant).into()),
+        None => document.clone(),
     }
 }
 
-fn list_charge(feed: Feed, page_bytes: usize) -> Charge {
-    match feed.kind {
-        RidKind::Database | RidKind::Container => cost::CATALOG_READ,
-        _ => read_charge(page_bytes),
-    }
+/// The size of each physical partition.
+fn statistics(contents: &Contents) -> Value {
+    let describe = |partition: &SharedPartition| {
+        Value::object([
+            ("id", partition.range.id.to_string().into()),
+            ("sizeInKB", (partition.item_bytes.div_ceil(1024) as i64).into()),
+            ("documentCount", (partition.by_number.len() as i64).into()),
+            ("partitionKeys", Vec::new().into()),
+        ])
+    };
+    contents.partitions.iter().map(describe).collect::<Vec<_>>().into()
 }
 
 fn read_charge(bytes: usize) -> Charge {

@@ -2,22 +2,25 @@
 //! other on one key range after another.
 
 use cosmolite_model::{Epk, EpkRange};
-use cosmolite_sql::{GatewayOptions, GatewayRefusal, Query};
+use cosmolite_sql::{GatewayOptions, Query};
 use serde::{Deserialize, Serialize};
 
 use crate::ops::txn::Call;
 use crate::store::View;
+use crate::support::halt::Attempt;
 use crate::{Error, Page, Paging, QueryRequest, Result, Scope};
 
-/// A Direct query, or one with a scope, goes straight to its partition.
-pub(super) fn is_in_charge(call: &Call<'_>, request: &QueryRequest) -> bool {
+const AFTER_THE_LAST_ROW: &str = r#"{"token":null,"range":{"min":"FF","max":"FF"}}"#;
+
+/// Whether the gateway runs it. A Direct query, or one with a scope, goes straight to its partition.
+pub(super) fn serves(call: &Call<'_>, request: &QueryRequest) -> bool {
     let Scope { key, range_id, epk } = &request.scope;
     let names_keys = call.container.key.range(key.as_ref()) != Ok(None);
     !call.context.direct && !names_keys && range_id.is_none() && epk.is_none()
 }
 
 pub(super) fn check(call: &Call<'_>, query: &Query, request: &QueryRequest) -> Result<()> {
-    if !is_in_charge(call, request) {
+    if !serves(call, request) {
         return Ok(());
     }
     let options = GatewayOptions {
@@ -28,36 +31,32 @@ pub(super) fn check(call: &Call<'_>, query: &Query, request: &QueryRequest) -> R
     query.gateway_refusal(&call.container.key.schema, options)?.map_or(Ok(()), |it| Err(it.into()))
 }
 
-impl From<GatewayRefusal> for Error {
-    fn from(refusal: GatewayRefusal) -> Self {
-        let mut error = Self::bad_request(refusal.to_string()).bare();
-        (error.substatus, error.additional_info) = match refusal {
-            GatewayRefusal::NonValueAggregate => (None, None),
-            GatewayRefusal::CrossPartitionDisabled { plan } => (None, plan),
-            GatewayRefusal::NeedsClient { plan } => (Some(1004), Some(plan)),
-        };
-        error
-    }
-}
-
 /// One page, from the next key range of the view. Even a range with no rows takes a page.
+///
+/// The service's gateway does not look past a full page, so an empty one follows a full last page.
+/// That is `None` here.
 pub(super) fn walk(
     view: &View,
     paging: &Paging,
-    run: impl FnOnce(&View, &Paging) -> Result<Page>,
-) -> Result<Page> {
-    let mut leg = Leg::resumed(view, paging.continuation.as_deref())?;
-    let part = View { keys: leg.keys(), ..view.clone() };
-    let mut page = run(&part, &Paging { continuation: leg.token.take(), ..*paging })?;
-    let rest = leg.after(page.continuation.take(), view);
-    page.continuation = rest.and_then(|rest| rest.into_continuation(view));
-    Ok(page)
+    run: impl FnOnce(&View, &Paging) -> Attempt<Page>,
+) -> Attempt<Option<Page>> {
+    if paging.continuation.as_deref() == Some(AFTER_THE_LAST_ROW) {
+        return Ok(None);
+    }
+    let mut cursor = RangeCursor::resumed(view, paging.continuation.as_deref())?;
+    let part = View { keys: cursor.keys(), ..view.clone() };
+    let mut page = run(&part, &Paging { continuation: cursor.token.take(), ..*paging })?;
+    page.continuation = match cursor.after(page.continuation.take(), view) {
+        Some(rest) => rest.into_continuation(view),
+        None => (page.count == paging.size.rows()).then(|| AFTER_THE_LAST_ROW.to_owned()),
+    };
+    Ok(Some(page))
 }
 
 /// The keys that one page reads, and how far it has got in them. As JSON it is the gateway's
 /// continuation. It names keys rather than a range id, so it survives a split.
 #[derive(Debug, Serialize, Deserialize)]
-struct Leg {
+struct RangeCursor {
     token: Option<String>,
     range: Bounds,
 }
@@ -68,16 +67,17 @@ struct Bounds {
     max: Epk,
 }
 
-impl Leg {
+impl RangeCursor {
     /// Where a walk over the view's key ranges starts or goes on.
     fn resumed(view: &View, continuation: Option<&str>) -> Result<Self> {
         match continuation.filter(|token| !token.is_empty()) {
             None => Ok(Self::starting_at(view.keys.start.clone(), view)),
             Some(wrapped) if wrapped.starts_with('{') => {
-                let leg = serde_json::from_str(wrapped).ok();
-                let fits =
-                    |leg: &Self| leg.range.min < leg.range.max && view.keys.covers(&leg.keys());
-                leg.filter(fits).ok_or_else(Error::invalid_continuation)
+                let cursor = serde_json::from_str(wrapped).ok();
+                let fits = |cursor: &Self| {
+                    cursor.range.min < cursor.range.max && view.keys.covers(&cursor.keys())
+                };
+                cursor.filter(fits).ok_or_else(Error::invalid_continuation)
             }
             // A token is left unwrapped while one range has all of the view.
             Some(plain) => {

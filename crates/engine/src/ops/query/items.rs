@@ -1,86 +1,99 @@
 //! One page of a query over the items of a container.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use cosmolite_model::{ChildKind, RidKind, Text};
-use cosmolite_sql::Query;
+use cosmolite_model::{ChildKind, RidKind};
+use cosmolite_sql::{Query, QueryError, Udfs};
 
-use super::metrics::IndexUse;
+use super::index_metrics::IndexUse;
 use super::source::{ViewSource, missing_indexes, missing_vectors};
-use super::{LoadedUdfs, UdfLibrary, compile, gateway, into_reply, metrics, run_page};
+use super::{compile, gateway, into_reply, run_page, udfs};
 use crate::catalog::Feed;
 use crate::metering::cost;
-use crate::ops::txn::Call;
-use crate::ops::txn::allowance::Allowance;
+use crate::ops::txn::{Call, Deadline};
 use crate::schema::{CompositeColumn, Definition, policy};
+use crate::store::View;
 use crate::store::index::{Index, VectorColumn};
-use crate::store::{View, index};
-use crate::{Outcome, Page, Paging, QueryDiagnostics, QueryRequest, Result, Scope, ScriptTimer};
+use crate::support::clock::Moment;
+use crate::support::halt::Attempt;
+use crate::{
+    Outcome, Page, Paging, QueryDiagnostics, QueryMetrics, QueryRequest, Scope, ScriptTimer, Work,
+    Yield,
+};
 
-pub(crate) fn execute(call: &mut Call<'_>, request: &QueryRequest) -> Result<Outcome> {
-    let definition = call.container.definition();
+pub(crate) fn execute(call: &mut Call<'_>, request: &QueryRequest) -> Attempt<Outcome> {
+    let definition = call.container.replica.definition();
     let prepared = PreparedQuery::new(call, &definition, request)?;
-    let (udfs, timer) = if prepared.udf_names().is_empty() {
-        (LoadedUdfs::default(), None)
-    } else {
-        call.pace.allow_blocking()?;
-        let timer = ScriptTimer::start(call.account);
-        (UdfLibrary::of(call).load(call.account, prepared.udf_names(), &timer)?, Some(timer))
-    };
     let view = indexed_view(call, &prepared, &request.scope)?;
+    let timer = (!prepared.query.udf_names().is_empty()).then(|| call.shared.clock.script_timer());
     let goes_range_by_range =
-        gateway::is_in_charge(call, request) && prepared.query.runs_range_by_range();
+        gateway::serves(call, request) && prepared.query.runs_range_by_range();
     let mut run = |view: &View, paging: &Paging| {
         call.admit_view(view)?;
-        prepared.run(call, view, paging, &udfs, timer.as_ref())
+        prepared.run(call, view, paging, timer.as_ref())
     };
-    if goes_range_by_range {
-        gateway::walk(&view, &request.paging, run).map(Outcome::Page)
-    } else {
-        run(&view, &request.paging).map(Outcome::Page)
+    let page = match goes_range_by_range {
+        true => gateway::walk(&view, &request.paging, run)?,
+        false => Some(run(&view, &request.paging)?),
+    };
+    match page {
+        Some(page) => Ok(Outcome::Page(page)),
+        None => {
+            call.admit_view(&view)?;
+            let (rows, row_count, continuation, work) = Default::default();
+            Ok(Outcome::Page(
+                prepared.reply(call, cosmolite_sql::Page { rows, row_count, continuation, work }),
+            ))
+        }
     }
 }
 
 /// A query that has been compiled and found fit to run, for a client or for a script.
 pub(crate) struct PreparedQuery<'a> {
     request: &'a QueryRequest,
-    query: Query,
+    query: Arc<Query>,
     composite: Option<&'a [CompositeColumn]>,
-    started: Instant,
     compiling: Duration,
+    planning: Duration,
+    prepared_at: Instant,
 }
 
 impl<'a> PreparedQuery<'a> {
+    /// Yields if what the query calls needs another thread.
     pub(crate) fn new(
         call: &Call<'_>,
         definition: &'a Definition,
         request: &'a QueryRequest,
-    ) -> Result<Self> {
-        let started = Instant::now();
-        let query = compile(&request.body, definition, call.pace)?;
+    ) -> Attempt<Self> {
+        let started_at = Instant::now();
+        let query = Arc::new(compile(&request.body, definition, call.thread, Work::Read)?);
+        let compiling = started_at.elapsed();
         gateway::check(call, &query, request)?;
         query.check_sortable()?;
         let composite = policy::check_order(definition, query.order())?;
-        Ok(Self { request, query, composite, started, compiling: started.elapsed() })
-    }
-
-    pub(crate) fn udf_names(&self) -> &[Text] {
-        self.query.udf_names()
+        if !query.udf_names().is_empty() {
+            call.thread.require(Work::Script)?;
+        } else if query.has_slow_calls() {
+            call.thread.require(Work::Read)?;
+        }
+        let prepared_at = Instant::now();
+        let planning = prepared_at - started_at - compiling;
+        Ok(Self { request, query, composite, compiling, planning, prepared_at })
     }
 
     /// Says whether the view lacked any. Only later snapshots have them.
-    pub(crate) fn build_indexes(&self, call: &Call<'_>, view: &View) -> Result<bool> {
-        let missing = missing_indexes(&self.query, view);
-        for columns in &missing {
-            call.pace.allow_blocking()?;
-            index::build::<Index>(call.container, columns);
+    pub(crate) fn build_indexes(&self, call: &Call<'_>, view: &View) -> Result<bool, Yield> {
+        let (missing, unparsed) =
+            (missing_indexes(&self.query, view), missing_vectors(&self.query, view));
+        if missing.is_empty() && unparsed.is_empty() {
+            return Ok(false);
         }
-        let unparsed = missing_vectors(&self.query, view);
-        for path in &unparsed {
-            call.pace.allow_blocking()?;
-            index::build::<VectorColumn>(call.container, path);
-        }
-        Ok(!missing.is_empty() || !unparsed.is_empty())
+        call.thread.require(Work::Read)?;
+        let replica = &call.container.replica;
+        missing.iter().for_each(|columns| replica.build_index::<Index>(columns, &view.keys));
+        unparsed.iter().for_each(|path| replica.build_index::<VectorColumn>(path, &view.keys));
+        Ok(true)
     }
 
     /// Runs and charges one page. `timer` is that of the JavaScript involved, if any is.
@@ -89,35 +102,48 @@ impl<'a> PreparedQuery<'a> {
         call: &mut Call<'_>,
         view: &View,
         paging: &Paging,
-        udfs: &LoadedUdfs,
         timer: Option<&ScriptTimer>,
-    ) -> Result<Page> {
-        let allowance = match timer {
-            Some(timer) => Allowance::lasting(timer.time_for_page(), call.pace),
-            None => Allowance::starting_now(call.pace),
+    ) -> Attempt<Page> {
+        let (thread, now) = (call.thread, call.now);
+        let deadline = match timer {
+            Some(timer) => Deadline::after(timer.time_for_page(), thread),
+            None => Deadline::starting_now(thread),
         };
-        let wanted = self.query.documents_wanted(paging.size.rows());
-        let source = ViewSource { view, allowance: &allowance, wanted };
-        let page = run_page(&self.query, &source, Some(udfs), paging, call.now, &allowance)
-            .map_err(|error| udfs.explain(error))?;
+        let page = match timer.filter(|_| !self.query.udf_names().is_empty()) {
+            Some(timer) => {
+                let (query, view, paging) = (Arc::clone(&self.query), view.clone(), paging.clone());
+                udfs::supervised(call, self.query.udf_names(), timer, move |udfs| {
+                    read_page(&query, &view, Some(udfs), &paging, now, &deadline)
+                })?
+            }
+            None => deadline
+                .settle(read_page(&self.query, view, None, paging, now, &deadline), Work::Read)?,
+        };
+        Ok(self.reply(call, page))
+    }
 
+    fn reply(&self, call: &mut Call<'_>, page: cosmolite_sql::Page) -> Page {
         call.spend(cost::query(&self.query, &page, call.consistency()));
         let diagnostics = self.diagnostics(&page);
-        let feed = Feed::under(call.container.rid(), RidKind::Child(ChildKind::Item));
-        Ok(into_reply(page, feed, diagnostics))
+        into_reply(
+            page,
+            Feed::under(call.container.rid(), RidKind::Child(ChildKind::Item)),
+            diagnostics,
+        )
     }
 
     fn diagnostics(&self, page: &cosmolite_sql::Page) -> QueryDiagnostics {
-        let Self { request, query, composite, started, compiling } = self;
+        let Self { request, ref query, composite, compiling, planning, prepared_at } = *self;
         let by_key = request.scope.key.as_ref().is_some_and(|key| !key.parts().is_empty());
-        let index_use = || IndexUse::of(query, *composite, by_key);
+        let metrics = || QueryMetrics { compiling, planning, running: prepared_at.elapsed(), page };
         let uses_index = query.access().lookups > 0 || !query.order().is_empty();
-        let running = || started.elapsed() - *compiling;
+        let picked_by_index = if uses_index { page.work.documents_matched } else { 0 };
         QueryDiagnostics {
-            metrics: request.metrics.then(|| metrics::of_execution(page, *compiling, running())),
-            index_metrics: request.index_metrics.map(|format| index_use().to_json(format)),
-            scanned: page.work.documents_loaded
-                > if uses_index { page.work.documents_matched } else { 0 },
+            metrics: request.metrics.then(|| metrics().to_string()),
+            index_metrics: request
+                .index_metrics
+                .map(|it| IndexUse::of(query, composite, by_key).to_json(it)),
+            scanned: page.work.documents_loaded > picked_by_index,
             requires_distribution: request
                 .optimistic_direct_execution
                 .then(|| query.needs_merging()),
@@ -125,8 +151,20 @@ impl<'a> PreparedQuery<'a> {
     }
 }
 
+fn read_page(
+    query: &Query,
+    view: &View,
+    udfs: Option<&dyn Udfs>,
+    paging: &Paging,
+    now: Moment,
+    deadline: &Deadline,
+) -> Result<cosmolite_sql::Page, QueryError> {
+    let source = ViewSource::new(view, deadline, query.documents_wanted(paging.size.rows()));
+    run_page(query, &source, udfs, paging, now, deadline)
+}
+
 /// The scope, narrowed to the key that the filter names, with the indexes that the query can use.
-fn indexed_view(call: &Call<'_>, prepared: &PreparedQuery<'_>, scope: &Scope) -> Result<View> {
+fn indexed_view(call: &Call<'_>, prepared: &PreparedQuery<'_>, scope: &Scope) -> Attempt<View> {
     let mut view = call.view(scope)?;
     let pinned = prepared.query.pinned_keys(&call.container.key.schema);
     if let Some(keys) = pinned.filter(|keys| view.keys.covers(keys)) {

@@ -1,4 +1,7 @@
 //! Finds the documents that a query may match, by the cheapest way that a snapshot offers.
+//!
+//! Each physical partition has indexes of its own, so a query costs what its scope holds. Where a
+//! scope has several partitions, their rows are merged.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,10 +9,11 @@ use std::sync::Arc;
 use cosmolite_sql::{
     ItemPath, KeySet, OrderKey, Position, Predicate, Query, QueryError, Row, Rows, Source, Vector,
 };
+use itertools::{Either, Itertools};
 
-use crate::ops::txn::allowance::Allowance;
-use crate::store::index::{Columns, Entry, Index, VECTOR_COLUMNS_MAX};
-use crate::store::{Item, View, fetched_ahead};
+use crate::ops::txn::Deadline;
+use crate::store::index::{Columns, Entry, Index, Indexes, VECTOR_COLUMNS_MAX};
+use crate::store::{Item, Numbered, SharedPartition, View, fetched_ahead, merge_by_number};
 
 /// A scope of no more items is scanned, and is no reason to build an index.
 const SMALL_SCOPE_ITEMS: usize = 64;
@@ -24,72 +28,99 @@ pub(super) fn missing_indexes(query: &Query, view: &View) -> Vec<Columns> {
     if view.len_with_expired() <= SMALL_SCOPE_ITEMS {
         return Vec::new();
     }
-    let indexes = &view.contents.indexes;
-    let order = Columns::of_order(query.reading_order());
-    let mut missing = Vec::from_iter(order.filter(|columns| indexes.get(columns).is_none()));
+    let group = view.prefix();
+    let order = Columns::of_order(group, query.reading_order());
+    let mut missing = Vec::from_iter(order.filter(|columns| any_lacks(view, |it| it.get(columns))));
     let paths = query.access().predicate.paths().into_iter().take(WANTED_INDEXES_MAX);
-    missing.extend(paths.filter(|path| indexes.on_path(path).is_none()).map(Columns::of_path));
+    let unindexed = paths.filter(|path| any_lacks(view, |it| it.on_path(group, path)));
+    missing.extend(
+        unindexed.map(|path| Columns::of_path(group, path)).chain(view.missing_scan_order()),
+    );
     missing
 }
 
-/// Likewise, the paths whose vectors it would help to have parsed.
+/// The paths whose vectors it would help the query to have parsed.
 pub(super) fn missing_vectors<'q>(query: &'q Query, view: &View) -> Vec<&'q ItemPath> {
     let is_missing = |path: &&ItemPath| {
-        view.contents.indexes.vectors_at(path).is_none()
-            && view.len_with_expired() > SMALL_SCOPE_ITEMS
+        any_lacks(view, |it| it.vectors_at(path)) && view.len_with_expired() > SMALL_SCOPE_ITEMS
     };
     query.vector_paths().take(VECTOR_COLUMNS_MAX).filter(is_missing).collect()
 }
 
-pub(super) struct ViewSource<'a> {
-    pub(super) view: &'a View,
-    pub(super) allowance: &'a Allowance,
-    /// About how many matching documents the page will read.
-    pub(super) wanted: usize,
+fn any_lacks<'a, T>(view: &'a View, find: impl Fn(&'a Indexes) -> Option<T>) -> bool {
+    view.partitions().iter().any(|partition| find(&partition.indexes).is_none())
 }
 
-/// Stretches of indexes that between them hold every document for which a predicate holds.
+pub(super) struct ViewSource<'a> {
+    view: &'a View,
+    partitions: &'a [SharedPartition],
+    deadline: &'a Deadline,
+    /// About how many matching documents the page will read.
+    wanted: usize,
+}
+
+/// Some stretches of one index, in order.
+struct Walk<'a> {
+    index: &'a Index,
+    stretches: Vec<Range<Entry>>,
+}
+
+impl<'a> Walk<'a> {
+    fn len(&self) -> usize {
+        self.stretches.iter().map(|it| self.index.entries.range(&it.start..&it.end).len()).sum()
+    }
+
+    fn into_entries(self) -> impl DoubleEndedIterator<Item = &'a (Entry, Arc<Item>)> {
+        self.stretches.into_iter().flat_map(|bounds| self.index.entries.range(bounds))
+    }
+}
+
+/// Walks that between them pass every document for which a predicate holds.
 #[derive(Default)]
 struct Candidates<'a> {
-    stretches: Vec<(&'a Index, Range<Entry>)>,
+    walks: Vec<Walk<'a>>,
     entries: usize,
-    /// It is one key of one index, whose entries are in the order of their numbers.
+    /// Each walk is over one key, and so is in the order of the items' numbers.
     is_one_key: bool,
 }
 
 impl<'a> Candidates<'a> {
-    fn of_keys(index: &'a Index, keys: &KeySet) -> Self {
-        let stretches: Vec<_> =
-            keys.intervals().iter().map(|it| (index, Index::bounds(it))).collect();
-        let count =
-            |(_, bounds): &(_, Range<Entry>)| index.entries.range(&bounds.start..&bounds.end).len();
-        Self {
-            entries: stretches.iter().map(count).sum(),
-            is_one_key: matches!(keys.intervals(), [only] if only.as_point().is_some()),
-            stretches,
-        }
-    }
-
     fn union(mut self, other: Self) -> Self {
-        self.stretches.extend(other.stretches);
+        self.walks.extend(other.walks);
         Self { entries: self.entries + other.entries, is_one_key: false, ..self }
     }
 
-    fn into_entries(self) -> impl DoubleEndedIterator<Item = &'a (Entry, Arc<Item>)> {
-        self.stretches.into_iter().flat_map(|(index, bounds)| index.entries.range(bounds))
-    }
-
-    fn into_items(self) -> impl DoubleEndedIterator<Item = &'a Arc<Item>> {
-        self.into_entries().map(|(_, item)| item)
+    fn into_entries(self) -> impl Iterator<Item = &'a (Entry, Arc<Item>)> {
+        self.walks.into_iter().flat_map(Walk::into_entries)
     }
 }
 
 impl<'a> ViewSource<'a> {
+    pub(super) fn new(view: &'a View, deadline: &'a Deadline, wanted: usize) -> Self {
+        Self { view, partitions: view.partitions(), deadline, wanted }
+    }
+
+    /// These keys of the index that `find` picks in each partition. `None` if one lacks it.
+    fn look_up(
+        &self,
+        keys: &KeySet,
+        find: impl Fn(&'a Indexes) -> Option<&'a Index>,
+    ) -> Option<Candidates<'a>> {
+        let stretches =
+            || keys.intervals().iter().map(|it| Index::bounds(self.view.prefix(), it)).collect();
+        let walk = |it: &'a SharedPartition| {
+            Some(Walk { index: find(&it.indexes)?, stretches: stretches() })
+        };
+        let walks: Vec<_> = self.partitions.iter().map(walk).collect::<Option<_>>()?;
+        let is_one_key = matches!(keys.intervals(), [only] if only.as_point().is_some());
+        Some(Candidates { entries: walks.iter().map(Walk::len).sum(), is_one_key, walks })
+    }
+
     /// The fewest that the existing indexes allow; `None` if they do not narrow the predicate.
     fn candidates(&self, predicate: &Predicate) -> Option<Candidates<'a>> {
         match predicate {
             Predicate::Lookup(path, keys) => {
-                Some(Candidates::of_keys(self.view.contents.indexes.on_path(path)?, keys))
+                self.look_up(keys, |it| it.on_path(self.view.prefix(), path))
             }
             Predicate::All(parts) => {
                 parts.iter().filter_map(|part| self.candidates(part)).min_by_key(|it| it.entries)
@@ -108,35 +139,40 @@ impl<'a> ViewSource<'a> {
     }
 
     /// Hides what the view does not show, and watches the time while it passes over that.
-    fn shown(
-        &'a self,
-        items: impl Iterator<Item = &'a Arc<Item>> + 'a,
-    ) -> impl Iterator<Item = Result<Row<'a>, QueryError>> + 'a {
-        (1..).zip(fetched_ahead(items)).filter_map(|(seen, item): (usize, _)| {
-            if seen % ENTRIES_PER_CHECK == 0 && self.allowance.is_spent() {
+    fn shown(&'a self, items: impl Iterator<Item = &'a Arc<Item>> + 'a) -> Rows<'a> {
+        Box::new((1..).zip(fetched_ahead(items)).filter_map(|(seen, item): (usize, _)| {
+            if seen % ENTRIES_PER_CHECK == 0 && self.deadline.has_passed() {
                 return Some(Err(QueryError::Stopped));
             }
             self.view
                 .shows(item)
                 .then_some(Ok(Row { number: item.number, document: &item.document }))
-        })
+        }))
     }
 
-    fn by_number(&'a self, mut candidates: Candidates<'a>, first: u64) -> Rows<'a> {
+    fn by_number(
+        &self,
+        candidates: Candidates<'a>,
+        first: u64,
+    ) -> Result<Numbered<'a>, QueryError> {
+        let numbered = |((_, number), item): &'a (Entry, _)| (*number, item);
         if candidates.is_one_key {
-            candidates.stretches[0].1.start.1 = first;
-            return Box::new(self.shown(candidates.into_items()));
+            let resume = |mut walk: Walk<'a>| -> Numbered<'a> {
+                walk.stretches[0].start.1 = first;
+                Box::new(walk.into_entries().map(numbered))
+            };
+            return Ok(merge_by_number(candidates.walks.into_iter().map(resume).collect()));
         }
         let mut found = Vec::with_capacity(candidates.entries);
-        for (seen, ((_, number), item)) in (1..).zip(candidates.into_entries()) {
-            if seen % ENTRIES_PER_CHECK == 0 && self.allowance.is_spent() {
-                return Box::new(std::iter::once(Err(QueryError::Stopped)));
+        for (seen, (number, item)) in (1..).zip(candidates.into_entries().map(numbered)) {
+            if seen % ENTRIES_PER_CHECK == 0 && self.deadline.has_passed() {
+                return Err(QueryError::Stopped);
             }
-            found.extend((*number >= first).then_some((*number, item)));
+            found.extend((number >= first).then_some((number, item)));
         }
         found.sort_unstable_by_key(|(number, _)| *number);
         found.dedup_by_key(|(number, _)| *number);
-        Box::new(self.shown(found.into_iter().map(|(_, item)| item)))
+        Ok(Box::new(found.into_iter()))
     }
 
     fn count_shown(
@@ -155,9 +191,13 @@ impl Source for ViewSource<'_> {
                 && (found.is_one_key
                     || self.prefers_sorting(found.entries, in_scope * ENTRIES_PER_DOCUMENT))
         };
-        match self.candidates(predicate).filter(pays) {
+        let items = match self.candidates(predicate).filter(pays) {
             Some(candidates) => self.by_number(candidates, first_number),
-            None => Box::new(self.shown(self.view.candidates(first_number))),
+            None => Ok(self.view.candidates(first_number)),
+        };
+        match items {
+            Ok(items) => self.shown(items.map(|(_, item)| item)),
+            Err(stopped) => Box::new(std::iter::once(Err(stopped))),
         }
     }
 
@@ -167,17 +207,18 @@ impl Source for ViewSource<'_> {
         order: &[OrderKey],
         from: Option<&Position>,
     ) -> Option<Rows<'a>> {
-        let index = self.view.contents.indexes.get(&Columns::of_order(order)?)?;
+        let group = self.view.prefix();
+        let columns = Columns::of_order(group, order)?;
         let keys = predicate.keys_at(order[0].stored_path()?).unwrap_or_else(KeySet::all);
-        let mut walk = Candidates::of_keys(index, &keys);
+        let Candidates { mut walks, entries, .. } = self.look_up(&keys, |it| it.get(&columns))?;
         let matches = self.candidates(predicate).map_or(usize::MAX, |found| found.entries);
-        if self.prefers_sorting(matches.min(self.view.len_with_expired()), walk.entries / 2) {
+        if self.prefers_sorting(matches.min(self.view.len_with_expired()), entries / 2) {
             return None;
         }
         let backwards = order[0].descending;
         if let Some(Position { keys, number }) = from {
-            let from = index.columns.entry(keys, number.saturating_add(backwards.into()));
-            for (_, Range { start, end }) in &mut walk.stretches {
+            let from = columns.entry(group, keys, number.saturating_add(backwards.into()));
+            for Range { start, end } in walks.iter_mut().flat_map(|walk| &mut walk.stretches) {
                 match backwards {
                     true if from < *end => end.clone_from(&from),
                     false if from > *start => start.clone_from(&from),
@@ -185,36 +226,36 @@ impl Source for ViewSource<'_> {
                 }
             }
         }
-        let items = walk.into_items();
-        Some(if backwards {
-            Box::new(self.shown(items.rev()))
-        } else {
-            Box::new(self.shown(items))
-        })
+        let directed = walks.into_iter().map(Walk::into_entries).map(|entries| match backwards {
+            true => Either::Left(entries.rev()),
+            false => Either::Right(entries),
+        });
+        let merged = directed.kmerge_by(move |left, right| (left.0 < right.0) != backwards);
+        Some(self.shown(merged.map(|(_, item)| item)))
     }
 
     fn vector(&self, path: &ItemPath, number: u64) -> Option<&Vector> {
-        self.view.contents.indexes.vectors_at(path)?.get(number)
+        self.partitions.iter().find_map(|partition| partition.indexes.vectors_at(path)?.get(number))
     }
 
     fn count(&self, predicate: &Predicate) -> Option<Result<u64, QueryError>> {
         let view = self.view;
-        let none_expired = view.contents.count_expired(view.now) == 0;
+        let (in_scope, none_expired) = (view.len_with_expired(), view.expired_max() == 0);
         match predicate {
             _ if *predicate == Predicate::EVERYTHING => Some(match none_expired {
-                true => Ok(view.len_with_expired() as u64),
-                false => self.count_shown(view.candidates(0)),
+                true => Ok(in_scope as u64),
+                false => self.count_shown(view.candidates(0).map(|(_, item)| item)),
             }),
             Predicate::Lookup(path, _) => {
                 let found = self.candidates(predicate)?;
                 // Through an array, an item has an entry for each of its keys.
                 let each_once = found.is_one_key || path.is_single_valued();
-                let shows_all =
-                    none_expired && view.len_with_expired() == view.contents.by_number.len();
-                let pays = found.entries <= view.len_with_expired() * ENTRIES_PER_DOCUMENT;
+                let indexed: usize = self.partitions.iter().map(|it| it.by_number.len()).sum();
+                let shows_all = none_expired && (in_scope == indexed || !view.prefix().is_empty());
+                let pays = found.entries <= in_scope * ENTRIES_PER_DOCUMENT;
                 (each_once && pays).then(|| match shows_all {
                     true => Ok(found.entries as u64),
-                    false => self.count_shown(found.into_items()),
+                    false => self.count_shown(found.into_entries().map(|(_, item)| item)),
                 })
             }
             _ => None,

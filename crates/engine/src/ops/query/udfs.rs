@@ -1,73 +1,73 @@
+//! The user-defined functions of one page of a query.
+
 use std::cell::Cell;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use cosmolite_model::{Text, Value};
-use cosmolite_sql::QueryError;
+use cosmolite_sql::{QueryError, Udfs};
 
 use crate::ops::txn::Call;
-use crate::{Account, Error, Resource, Result, ScriptKind, ScriptTimer, Udf};
+use crate::{Error, Name, Result, ScriptKind, ScriptTimer, Status, Udf};
 
-/// A container's user-defined functions, as they were when a request began.
-pub(crate) struct UdfLibrary(Vec<Arc<Resource>>);
+/// Loads the functions with these names, and has `page` run with them where the interpreter's
+/// supervisor can leave it behind. So the reply is on time whatever a function does.
+pub(super) fn supervised<T: Send + 'static>(
+    call: &mut Call<'_>,
+    names: &[Text],
+    timer: &ScriptTimer,
+    page: impl FnOnce(&dyn Udfs) -> Result<T, QueryError> + Send + 'static,
+) -> Result<T> {
+    let mut source_of = |name: &Text| {
+        let script = call.find_script(ScriptKind::Udf, &Name::Id(name.clone()))?.script()?;
+        Some((name.clone(), script.source.clone()))
+    };
+    // A function that is missing is no error until a row needs it.
+    let (names, sources): (Vec<_>, Vec<_>) = names.iter().filter_map(&mut source_of).unzip();
+    if names.is_empty() {
+        return Loaded::default().run(page);
+    }
+    let engine = call.script_engine()?;
+    let (interpreter, its_timer) = (Arc::clone(engine), timer.clone());
+    let (sender, outcome) = mpsc::channel();
+    let job = move || {
+        let result = interpreter.load_udfs(&sources, &its_timer).and_then(|loaded| {
+            Loaded { functions: names.into_iter().zip(loaded).collect(), failure: Cell::default() }
+                .run(page)
+        });
+        // Nobody listens once the time is up.
+        sender.send(result).ok();
+    };
+    engine.supervise(Box::new(job), timer)?;
+    outcome
+        .try_recv()
+        .map_err(|_| Error::plain(Status::InternalServerError, "The query's thread failed."))?
+}
 
-/// The functions of one page of a query, ready to be called.
 #[derive(Default)]
-pub(crate) struct LoadedUdfs {
+struct Loaded {
     functions: Vec<(Text, Udf)>,
     /// The error that ended the query, with the status that a `QueryError` has no room for.
     failure: Cell<Option<Error>>,
 }
 
-impl UdfLibrary {
-    /// Takes the catalog's lock, so it must come before a transaction begins.
-    pub(crate) fn of(call: &Call<'_>) -> Self {
-        let catalog = call.account.catalog.read();
-        Self(catalog.list(crate::ops::scripts::feed(call, ScriptKind::Udf), 0).cloned().collect())
-    }
-
-    /// Starts an interpreter only if there are names.
-    pub(crate) fn load(
-        &self,
-        account: &Account,
-        names: &[Text],
-        timer: &ScriptTimer,
-    ) -> Result<LoadedUdfs> {
-        if names.is_empty() {
-            return Ok(LoadedUdfs::default());
-        }
-        let sources = names.iter().map(|name| self.source(name)).collect::<Result<Vec<_>>>()?;
-        let loaded = crate::ops::scripts::engine(account)?.load_udfs(&sources, timer)?;
-        let functions = names.iter().cloned().zip(loaded).collect();
-        Ok(LoadedUdfs { functions, failure: Cell::default() })
-    }
-
-    fn source(&self, name: &str) -> Result<String> {
-        let found = self.0.iter().find(|udf| udf.id == name);
-        found.map(|udf| crate::ops::scripts::source(udf)).ok_or_else(|| absent(name))
+impl Loaded {
+    fn run<T>(&self, page: impl FnOnce(&dyn Udfs) -> Result<T, QueryError>) -> Result<T> {
+        page(self).map_err(|error| self.failure.take().unwrap_or_else(|| error.into()))
     }
 }
 
-impl LoadedUdfs {
-    /// The query's error, or that of the function which caused it.
-    pub(crate) fn explain(&self, error: Error) -> Error {
-        self.failure.take().unwrap_or(error)
-    }
-}
-
-impl cosmolite_sql::Udfs for LoadedUdfs {
+impl Udfs for Loaded {
     fn call(&self, name: &str, arguments: &[Value]) -> Result<Value, QueryError> {
-        let found = self.functions.iter().find(|(known, _)| known == name);
-        let result = found.ok_or_else(|| absent(name)).and_then(|(_, udf)| udf(arguments));
-        result.map_err(|error| {
+        let Some((_, udf)) = self.functions.iter().find(|(known, _)| known == name) else {
+            let text = format!(
+                "The input user defined function '{name}' is not present in the collection."
+            );
+            return Err(QueryError::refused(&text));
+        };
+        udf(arguments).map_err(|error| {
             let refusal = QueryError::refused(&error.text);
             self.failure.set(Some(error));
             refusal
         })
     }
-}
-
-fn absent(name: &str) -> Error {
-    Error::bad_request(format!(
-        "The input udf '{name}' referenced in the query is not present in the collection."
-    ))
 }

@@ -1,28 +1,23 @@
 //! The engine's side of server-side JavaScript.
 //!
-//! The engine holds no interpreter: it is handed a [`ScriptEngine`]. It finds the script, opens a
-//! transaction, and lends that to the script as a [`ScriptHost`]. What a script asks for are the
-//! operations of any other request, so they follow the same rules and cost the same.
+//! The engine holds no interpreter: it is handed a [`ScriptEngine`](crate::ScriptEngine). It finds
+//! the script, opens a transaction, and lends that to the script as a
+//! [`ScriptHost`](crate::ScriptHost). What a script asks for are the operations of any other
+//! request, so they follow the same rules and cost the same.
 
-mod session;
+mod host;
 pub(crate) mod triggers;
 
-use crate::ScriptEngine;
-use crate::ScriptRole;
-use std::sync::Arc;
+use cosmolite_model::{EpkRange, PartitionKey, Value, json};
 
-use cosmolite_model::{EpkRange, PartitionKey, json};
+use self::host::Host;
+use super::txn::{Call, Lease};
+use crate::catalog::Keys;
+use crate::support::halt::Attempt;
+use crate::{Error, Name, Outcome, Result, ScriptKind, ScriptRole, Work};
 
-use session::Session;
-
-use super::txn::Call;
-use crate::catalog::Feed;
-use crate::{Account, Error, Name, Outcome, Resource, Result, ScriptKind};
-
-/// Refuses a body that does not compile.
-pub(crate) fn check(account: &Account, source: &str) -> Result<()> {
-    account.config.scripts.as_ref().map_or(Ok(()), |engine| engine.check(source))
-}
+/// An interpreter refuses a call with more.
+const ARGUMENTS_MAX: usize = 65_535;
 
 /// Runs a stored procedure as one transaction.
 pub(crate) fn execute(
@@ -31,45 +26,38 @@ pub(crate) fn execute(
     key: Option<&PartitionKey>,
     arguments: &[u8],
     log: bool,
-) -> Result<Outcome> {
-    call.pace.allow_blocking()?;
+) -> Attempt<Outcome> {
     let key = call.admit_key(key)?;
-    call.reach.check_keys(&EpkRange::point(key.epk.clone()))?;
+    call.access.check_keys(&EpkRange::point(key.epk.clone()))?;
     let procedure =
-        find(call, ScriptKind::StoredProcedure, procedure).ok_or_else(Error::not_found)?;
+        call.find_script(ScriptKind::StoredProcedure, procedure).and_then(|it| it.script());
+    let procedure = procedure.ok_or_else(Error::not_found)?;
+    let lease = Lease::acquire_for(call, Keys::One(key.epk.clone()), Work::Script)?;
     let arguments = argument_list(arguments)?;
     call.script_log = log.then(String::new);
-    let mut session = Session::begin(call, key)?;
-    let body = session.run(&procedure, ScriptRole::Procedure { arguments })?;
-    session.commit()?;
+
+    let mut host = Host::begin(call, &lease, key);
+    let body = host.run(procedure, ScriptRole::Procedure { arguments })?;
+    host.commit()?;
     Ok(Outcome::Json(body.unwrap_or_else(|| r#""""#.to_owned())))
 }
 
+/// Reads a body as JavaScript's `Function.prototype.apply` reads its list of arguments.
 fn argument_list(text: &[u8]) -> Result<String> {
-    if text.trim_ascii().is_empty() {
-        return Ok("[]".to_owned());
+    let given = if text.trim_ascii().is_empty() { Value::Null } else { json::parse(text)? };
+    let refusal = || Error::invalid_input("a stored procedure's arguments must be a JSON array");
+    match &given {
+        Value::Array(_) => Ok(given.to_string()),
+        Value::Null => Ok("[]".to_owned()),
+        Value::Object(_) => {
+            let length =
+                given.get("length").and_then(Value::as_number).map_or(0, |it| it.as_f64() as usize);
+            let length =
+                Some(length).filter(|length| *length <= ARGUMENTS_MAX).ok_or_else(refusal)?;
+            let argument =
+                |index: usize| given.get(&index.to_string()).cloned().unwrap_or(Value::Null);
+            Ok(Value::from((0..length).map(argument).collect::<Vec<_>>()).to_string())
+        }
+        _ => Err(refusal()),
     }
-    let arguments = json::parse(text)?;
-    if arguments.as_array().is_none() {
-        return Err(Error::invalid_input("a stored procedure's arguments must be a JSON array"));
-    }
-    Ok(arguments.to_string())
-}
-
-/// Takes the catalog's lock, so it must come before a transaction begins.
-fn find(call: &Call<'_>, kind: ScriptKind, name: &Name) -> Option<Arc<Resource>> {
-    call.account.catalog.read().find(feed(call, kind), name).cloned()
-}
-
-pub(crate) fn feed(call: &Call<'_>, kind: ScriptKind) -> Feed {
-    Feed::under(call.container.rid(), kind.rid_kind())
-}
-
-pub(crate) fn source(script: &Resource) -> String {
-    script.text("body").unwrap_or_default()
-}
-
-pub(crate) fn engine(account: &Account) -> Result<&dyn ScriptEngine> {
-    let engine = account.config.scripts.as_deref();
-    engine.ok_or_else(|| Error::unsupported("running scripts without `Config::scripts`"))
 }

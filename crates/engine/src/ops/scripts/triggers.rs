@@ -1,14 +1,16 @@
 //! A write with a trigger before it, after it, or both, all in one transaction.
 
-use std::sync::Arc;
+use cosmolite_model::{Document, PartitionKey, Value, json};
 
-use cosmolite_model::{Document, PartitionKey, json};
-
-use super::Session;
-use crate::ops::items::item_reply;
-use crate::ops::txn::Call;
+use super::Host;
+use crate::catalog::Keys;
+use crate::ops::items::point::item_reply;
+use crate::ops::txn::{Call, Lease};
+use crate::schema::Script;
+use crate::store::Item;
+use crate::support::halt::Attempt;
 use crate::{
-    Error, ItemAction, ItemOperation, Outcome, Resource, Result, ScriptKind, ScriptRole, Triggers,
+    Error, ItemAction, ItemOperation, Outcome, Result, ScriptKind, ScriptRole, Triggers, Work,
 };
 
 pub(crate) fn execute(
@@ -16,34 +18,39 @@ pub(crate) fn execute(
     key: Option<&PartitionKey>,
     write: &ItemOperation,
     triggers: &Triggers,
-) -> Result<Outcome> {
-    call.pace.allow_blocking()?;
+) -> Attempt<Outcome> {
     let key = call.admit_key(key)?;
     let operation = operation_type(&write.action);
-    let pre = find(call, triggers.pre.as_deref(), "Pre", operation)?;
-    let post = find(call, triggers.post.as_deref(), "Post", operation)?;
+    let (pre, post) = triggers.ids()?;
+    let pre = pre.map(|id| find(call, id, "Pre", operation)).transpose()?;
+    let post = post.map(|id| find(call, id, "Post", operation)).transpose()?;
+    let lease = Lease::acquire_for(call, Keys::One(key.epk.clone()), Work::Script)?;
 
     let mut write = write.clone();
-    let mut session = Session::begin(call, key)?;
-    if let Some(trigger) = pre {
-        let role = ScriptRole::PreTrigger { operation, request: request_body(&write)? };
-        if let (Some(new), Some(body)) = (session.run(&trigger, role)?, write.action.body_mut()) {
+    let mut host = Host::begin(call, &lease, key);
+    let stored = write.action.name().map(|name| host.look_up(name)).transpose()?;
+    // A write to an item that is missing fails before any trigger has run.
+    if let Some(trigger) = pre.filter(|_| !matches!(stored, Some(None))) {
+        let request = request_body(&write.action, stored.as_ref().and_then(Option::as_deref))?;
+        let role = ScriptRole::PreTrigger { operation, request };
+        if let (Some(new), Some(body)) = (host.run(trigger, role)?, write.action.body_mut()) {
             *body = new.into();
         }
     }
-    let mut reply = item_reply(session.apply(&write)?, None);
+    let mut reply = item_reply(host.apply(&write)?, None);
     if let Some(trigger) = post {
         let shown = match &mut reply {
             Outcome::Resource(resource) => Some(&mut resource.document),
             _ => None,
         };
         let response = shown.as_ref().map(|document| document.as_str().to_owned());
-        let role = ScriptRole::PostTrigger { operation, request: request_body(&write)?, response };
-        if let (Some(new), Some(document)) = (session.run(&trigger, role)?, shown) {
+        let request = request_body(&write.action, stored.flatten().as_deref())?;
+        let role = ScriptRole::PostTrigger { operation, request, response };
+        if let (Some(new), Some(document)) = (host.run(trigger, role)?, shown) {
             *document = Document::parse(new.as_bytes())?;
         }
     }
-    if let (Some(lsn), Outcome::Resource(resource)) = (session.commit()?, &mut reply) {
+    if let (Some(lsn), Outcome::Resource(resource)) = (host.commit()?, &mut reply) {
         resource.item_lsn = Some(lsn);
     }
     Ok(reply)
@@ -60,38 +67,35 @@ fn operation_type(action: &ItemAction) -> &'static str {
     }
 }
 
-fn request_body(write: &ItemOperation) -> Result<Option<String>> {
-    let checked = write.action.body().map(|body| json::parse(body)).transpose()?;
-    Ok(checked.map(|body| body.to_string()))
+/// A delete shows the stored item as its body, and a replace shows that item's links in its own.
+fn request_body(action: &ItemAction, stored: Option<&Item>) -> Result<Option<String>> {
+    let Some(body) = action.body() else {
+        return Ok(stored.map(|it| it.document.as_str().to_owned()));
+    };
+    let mut body = json::parse(body)?;
+    if let (ItemAction::Replace { .. }, Some(stored), Value::Object(members)) =
+        (action, stored, &mut body)
+    {
+        let link = |name: &str| Some((name.into(), stored.document.view().get(name)?.to_value()));
+        std::sync::Arc::make_mut(members).extend(["_rid", "_self"].into_iter().filter_map(link));
+    }
+    Ok(Some(body.to_string()))
 }
 
-/// The trigger that a header names, if it is of this type and for this operation.
-fn find(
-    call: &Call<'_>,
-    header: Option<&str>,
-    trigger_type: &str,
-    operation: &str,
-) -> Result<Option<Arc<Resource>>> {
-    let mut ids = header.unwrap_or_default().split(',').map(str::trim).filter(|id| !id.is_empty());
-    let Some(id) = ids.next() else { return Ok(None) };
-    if ids.next().is_some() {
-        let text = "Only one pre-trigger and one post-trigger can be specified for an operation.";
-        return Err(Error::bad_request(text));
-    }
-    let refusal = |fault: &str| {
-        Error::bad_request(format!("The input trigger '{id}' for the document {fault}."))
+/// The trigger with this id, if it runs at that time and for this operation.
+fn find<'a>(call: &mut Call<'a>, id: &str, timing: &str, operation: &str) -> Result<&'a Script> {
+    let refusal = |cause: &str| {
+        Error::bad_request(format!("The input trigger '{id}' for the document {cause}."))
     };
-    let trigger = super::find(call, ScriptKind::Trigger, &id.into())
-        .ok_or_else(|| refusal("is not present in the collection"))?;
-    let is =
-        |member, word| trigger.text(member).is_some_and(|text| text.eq_ignore_ascii_case(word));
-    if !is("triggerType", trigger_type) {
-        return Err(refusal(&format!("does not have the triggerType '{trigger_type}'")));
+    let script = call.find_script(ScriptKind::Trigger, &id.into()).and_then(|entry| entry.script());
+    match script.and_then(|script| Some((script, script.trigger?))) {
+        None => Err(refusal("is not present in the collection")),
+        Some((_, trigger)) if trigger.timing != timing => {
+            Err(refusal(&format!("does not have the triggerType '{timing}'")))
+        }
+        Some((_, trigger)) if !trigger.covers(operation) => {
+            Err(refusal(&format!("does not have a triggerOperation that covers {operation}")))
+        }
+        Some((script, _)) => Ok(script),
     }
-    let is_for = |word| is("triggerOperation", word);
-    let is_update = matches!(operation, "Replace" | "Patch");
-    if !(is_for("All") || is_for(operation) || (is_update && is_for("Update"))) {
-        return Err(refusal(&format!("does not have a triggerOperation that covers {operation}")));
-    }
-    Ok(Some(trigger))
 }

@@ -1,12 +1,14 @@
 //! What all operations on items share: admission, scopes, transactions and paging.
 
-pub(crate) mod allowance;
-pub(crate) mod call;
+mod call;
+mod deadline;
+mod lease;
 pub(crate) mod paging;
 mod patch;
 pub(crate) mod scope;
-mod session;
 pub(crate) mod transaction;
 
 pub(crate) use call::{Call, LogicalKey};
+pub(crate) use deadline::Deadline;
+pub(crate) use lease::Lease;
 pub(crate) use transaction::{ItemOutcome, Transaction, import};

@@ -25,7 +25,7 @@ pub(crate) fn fill(
 ) -> Page {
     let mut page = Page::empty(feed.kind, feed.parent);
     for (number, row) in rows {
-        if !has_room(&page, row.size_bytes(), paging) {
+        if !has_room(&page, paging) {
             page.continuation = Some(format!("{TOKEN_PREFIX}{number}"));
             break;
         }
@@ -34,7 +34,7 @@ pub(crate) fn fill(
     page
 }
 
-pub(crate) fn has_room(page: &Page, row_bytes: usize, paging: &Paging) -> bool {
-    page.count == 0
-        || (page.count < paging.size.rows() && page.rows.len() + row_bytes < PAGE_BYTES_MAX)
+/// As on the service, a page ends after the row that takes it past its size.
+pub(crate) fn has_room(page: &Page, paging: &Paging) -> bool {
+    page.count < paging.size.rows() && page.rows.len() < PAGE_BYTES_MAX
 }

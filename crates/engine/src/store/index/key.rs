@@ -11,9 +11,14 @@ const PAST_ALL_COLUMNS: u8 = 0xFF;
 pub(crate) struct IndexKey(ShortBytes);
 
 impl IndexKey {
-    /// Parts the keys by their first column, which always ascends.
-    pub(super) fn of_cut(cut: &Cut) -> Self {
-        let mut key = Self::default();
+    /// The start of every key in one group of a grouped index.
+    pub(super) fn in_group(group: &[u8]) -> Self {
+        Self(group.into())
+    }
+
+    /// Parts the keys of a group by their first column, which always ascends.
+    pub(super) fn of_cut(group: &[u8], cut: &Cut) -> Self {
+        let mut key = Self::in_group(group);
         key.push(&cut.key, false);
         key.0.extend(cut.after.then_some(PAST_ALL_COLUMNS));
         key

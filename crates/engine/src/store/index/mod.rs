@@ -4,7 +4,6 @@
 //! it, and only then does commit start to maintain it. Indexes change how fast a query runs and
 //! nothing else: rows, continuations and charges are the same without them.
 
-mod build;
 mod key;
 mod vectors;
 
@@ -15,11 +14,10 @@ use cosmolite_model::Value;
 use cosmolite_sql::{Interval, ItemPath, OrderKey};
 use smallvec::{SmallVec, smallvec};
 
-pub(crate) use self::build::build;
-use self::build::{Buildable, Items};
 use self::key::IndexKey;
 pub(crate) use self::vectors::{VECTOR_COLUMNS_MAX, VectorColumn};
-use super::{Item, SnapshotMap};
+use super::Item;
+use crate::support::snapshot_map::SnapshotMap;
 
 /// Each costs memory and slows writes, so a new one past this many displaces the oldest.
 const INDEXES_MAX: usize = 32;
@@ -27,41 +25,71 @@ const INDEXES_MAX: usize = 32;
 /// A key, and the number of an item that has it.
 pub(crate) type Entry = (IndexKey, u64);
 
-/// What an index is on: paths, each with whether it descends. The first never does, and only an
-/// index of one path may lead through arrays.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Columns(Arc<[(ItemPath, bool)]>);
+/// A kind of index.
+pub(crate) trait Buildable: Sized {
+    /// What an index of this kind is on.
+    type Subject;
 
+    fn is_among(indexes: &Indexes, subject: &Self::Subject) -> bool;
+
+    fn of_items<'a>(subject: &Self::Subject, items: impl Iterator<Item = &'a Arc<Item>>) -> Self;
+
+    /// Follows one item from one version to the next. `None` is its absence.
+    fn update(&mut self, old: Option<&Arc<Item>>, new: Option<&Arc<Item>>);
+
+    fn add_to(self, indexes: &mut Indexes);
+}
+
+/// What an index is on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Columns {
+    /// The entries are grouped by this many bytes of the item's key hash, which may be none.
+    group_bytes: usize,
+    /// Each path, with whether it descends. The first never does, and only an index of one path
+    /// may lead through arrays.
+    paths: Arc<[(ItemPath, bool)]>,
+}
+
+/// `group` is the [prefix](super::View::prefix) that the index is wanted for.
 impl Columns {
-    pub(crate) fn of_path(path: &ItemPath) -> Self {
-        Self([(path.clone(), false)].into())
+    /// The index that has the items of each group by number.
+    pub(crate) fn none(group: &[u8]) -> Self {
+        Self { group_bytes: group.len(), paths: Arc::default() }
+    }
+
+    pub(crate) fn of_path(group: &[u8], path: &ItemPath) -> Self {
+        Self { group_bytes: group.len(), paths: [(path.clone(), false)].into() }
     }
 
     /// The index that gives this order, read backwards if the first key descends.
-    pub(crate) fn of_order(order: &[OrderKey]) -> Option<Self> {
+    pub(crate) fn of_order(group: &[u8], order: &[OrderKey]) -> Option<Self> {
         let backwards = order.first()?.descending;
         let column =
             |key: &OrderKey| Some((key.stored_path()?.clone(), key.descending != backwards));
-        order.iter().map(column).collect::<Option<_>>().map(Self)
+        let paths = order.iter().map(column).collect::<Option<_>>()?;
+        Some(Self { group_bytes: group.len(), paths })
     }
 
-    pub(crate) fn entry(&self, values: &[Value], number: u64) -> Entry {
-        let mut key = IndexKey::default();
-        values.iter().zip(&*self.0).for_each(|(value, (_, down))| key.push(value, *down));
+    pub(crate) fn entry(&self, group: &[u8], values: &[Value], number: u64) -> Entry {
+        let mut key = IndexKey::in_group(group);
+        values.iter().zip(&*self.paths).for_each(|(value, (_, down))| key.push(value, *down));
         (key, number)
     }
 
     fn entries(&self, item: &Item) -> SmallVec<[Entry; 1]> {
-        let mut entries = smallvec![];
-        let mut key = IndexKey::default();
-        for (column, (path, descending)) in self.0.iter().enumerate() {
-            path.for_each_key(item.document.view(), &mut |value| {
-                key.push(&value, *descending);
-                if column + 1 == self.0.len() {
-                    entries.push((std::mem::take(&mut key), item.number));
-                }
-            });
+        let group = &item.key.as_bytes()[..self.group_bytes];
+        let mut key = IndexKey::in_group(group);
+        let Some(((last, descending), others)) = self.paths.split_last() else {
+            return smallvec![(key, item.number)];
+        };
+        for (path, descending) in others {
+            path.for_each_key(item.document.view(), &mut |value| key.push(&value, *descending));
         }
+        let mut entries = smallvec![];
+        last.for_each_key(item.document.view(), &mut |value| {
+            key.push(&value, *descending);
+            entries.push((std::mem::replace(&mut key, IndexKey::in_group(group)), item.number));
+        });
         entries
     }
 }
@@ -74,9 +102,20 @@ pub(crate) struct Index {
 }
 
 impl Index {
-    /// The entries whose first column lies in the interval.
-    pub(crate) fn bounds(interval: &Interval) -> Range<Entry> {
-        (IndexKey::of_cut(&interval.start), 0)..(IndexKey::of_cut(&interval.end), 0)
+    /// The entries of a group whose first column lies in the interval.
+    pub(crate) fn bounds(group: &[u8], interval: &Interval) -> Range<Entry> {
+        (IndexKey::of_cut(group, &interval.start), 0)..(IndexKey::of_cut(group, &interval.end), 0)
+    }
+
+    /// The items of a group from number `first` on, in an index with no columns.
+    pub(super) fn group(
+        &self,
+        group: &[u8],
+        first: u64,
+    ) -> impl Iterator<Item = (u64, &Arc<Item>)> + use<'_> {
+        let key = IndexKey::in_group(group);
+        let entries = self.entries.range((key.clone(), first)..=(key, u64::MAX));
+        entries.map(|((_, number), item)| (*number, item))
     }
 }
 
@@ -87,9 +126,9 @@ impl Buildable for Index {
         indexes.get(columns).is_some()
     }
 
-    fn of_items(columns: &Columns, items: &Items) -> Self {
-        let mut entries = Vec::with_capacity(items.len());
-        for (_, item) in items.iter() {
+    fn of_items<'a>(columns: &Columns, items: impl Iterator<Item = &'a Arc<Item>>) -> Self {
+        let mut entries = Vec::with_capacity(items.size_hint().0);
+        for item in items {
             entries
                 .extend(columns.entries(item).into_iter().map(|entry| (entry, Arc::clone(item))));
         }
@@ -110,12 +149,12 @@ impl Buildable for Index {
         }
     }
 
-    fn add_to(self, indexes: &mut Indexes) -> Option<Self> {
-        add_within(&mut indexes.sorted, self, INDEXES_MAX)
+    fn add_to(self, indexes: &mut Indexes) {
+        add_within(&mut indexes.sorted, self, INDEXES_MAX);
     }
 }
 
-/// The indexes of one container, oldest first.
+/// The indexes of one physical partition, oldest first.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Indexes {
     sorted: Vec<Index>,
@@ -127,8 +166,11 @@ impl Indexes {
         self.sorted.iter().find(|index| index.columns == *columns)
     }
 
-    pub(crate) fn on_path(&self, path: &ItemPath) -> Option<&Index> {
-        self.sorted.iter().find(|index| matches!(&*index.columns.0, [(only, _)] if only == path))
+    pub(crate) fn on_path(&self, group: &[u8], path: &ItemPath) -> Option<&Index> {
+        self.sorted.iter().find(|Index { columns, .. }| {
+            columns.group_bytes == group.len()
+                && matches!(&*columns.paths, [(only, _)] if only == path)
+        })
     }
 
     pub(crate) fn vectors_at(&self, path: &ItemPath) -> Option<&VectorColumn> {
@@ -142,8 +184,8 @@ impl Indexes {
     }
 }
 
-/// Gives back the oldest if there are then too many.
-fn add_within<I>(indexes: &mut Vec<I>, index: I, count_max: usize) -> Option<I> {
+/// Drops the oldest if there are then too many.
+fn add_within<I>(indexes: &mut Vec<I>, index: I, count_max: usize) {
     indexes.push(index);
-    (indexes.len() > count_max).then(|| indexes.remove(0))
+    indexes.drain(..indexes.len().saturating_sub(count_max));
 }

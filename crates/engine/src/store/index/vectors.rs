@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use cosmolite_sql::{ItemPath, Vector};
 
-use super::build::{Buildable, Items};
-use super::{Indexes, add_within};
-use crate::store::{Item, SnapshotMap};
+use super::{Buildable, Indexes, add_within};
+use crate::store::Item;
+use crate::support::snapshot_map::SnapshotMap;
 
 /// Each takes four bytes for every number, so a new one past this many displaces the oldest.
 pub(crate) const VECTOR_COLUMNS_MAX: usize = 8;
@@ -31,8 +31,8 @@ impl Buildable for VectorColumn {
         indexes.vectors_at(path).is_some()
     }
 
-    fn of_items(path: &ItemPath, items: &Items) -> Self {
-        let vectors = items.iter().filter_map(|(_, item)| entry(path, item));
+    fn of_items<'a>(path: &ItemPath, items: impl Iterator<Item = &'a Arc<Item>>) -> Self {
+        let vectors = items.filter_map(|item| entry(path, item));
         Self { path: path.clone(), vectors: vectors.collect() }
     }
 
@@ -45,8 +45,8 @@ impl Buildable for VectorColumn {
         }
     }
 
-    fn add_to(self, indexes: &mut Indexes) -> Option<Self> {
-        add_within(&mut indexes.vectors, self, VECTOR_COLUMNS_MAX)
+    fn add_to(self, indexes: &mut Indexes) {
+        add_within(&mut indexes.vectors, self, VECTOR_COLUMNS_MAX);
     }
 }
 

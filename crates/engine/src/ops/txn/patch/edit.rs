@@ -6,9 +6,9 @@ use cosmolite_model::{Number, Value};
 
 use super::{Action, Pointer, Step};
 
-type Fault = String;
+type Cause = String;
 
-pub(super) fn apply(root: &mut Value, step: &Step) -> Result<(), Fault> {
+pub(super) fn apply(root: &mut Value, step: &Step) -> Result<(), Cause> {
     let path = &step.path;
     match &step.action {
         Action::Add(value) => add(root, path, value.clone()),
@@ -41,11 +41,11 @@ pub(super) fn apply(root: &mut Value, step: &Step) -> Result<(), Fault> {
     }
 }
 
-fn add(root: &mut Value, path: &Pointer, value: Value) -> Result<(), Fault> {
+fn add(root: &mut Value, path: &Pointer, value: Value) -> Result<(), Cause> {
     insert(parent_of(root, path, "Add")?, &path.last, value)
 }
 
-fn increment(parent: &mut Value, name: &str, amount: Number) -> Result<(), Fault> {
+fn increment(parent: &mut Value, name: &str, amount: Number) -> Result<(), Cause> {
     let is_array = parent.as_array().is_some();
     let Some(existing) = child(parent, name) else {
         return if is_array {
@@ -66,7 +66,7 @@ fn increment(parent: &mut Value, name: &str, amount: Number) -> Result<(), Fault
 }
 
 /// Overwrites a member, or moves the later elements up.
-fn insert(parent: &mut Value, name: &str, value: Value) -> Result<(), Fault> {
+fn insert(parent: &mut Value, name: &str, value: Value) -> Result<(), Cause> {
     match parent {
         Value::Object(members) => drop(Arc::make_mut(members).insert(name.into(), value)),
         Value::Array(elements) => {
@@ -81,7 +81,7 @@ fn insert(parent: &mut Value, name: &str, value: Value) -> Result<(), Fault> {
     Ok(())
 }
 
-fn take(root: &mut Value, path: &Pointer) -> Result<Value, Fault> {
+fn take(root: &mut Value, path: &Pointer) -> Result<Value, Cause> {
     let name = path.last.as_str();
     let absent =
         || format!("Path(from '{name}') on which patch operation has to be applied is absent.");
@@ -100,7 +100,7 @@ fn parent_of<'a>(
     root: &'a mut Value,
     path: &Pointer,
     operation: &str,
-) -> Result<&'a mut Value, Fault> {
+) -> Result<&'a mut Value, Cause> {
     path.parents.iter().try_fold(root, |value, name| {
         child(value, name).ok_or_else(|| {
             format!(
@@ -119,6 +119,6 @@ fn child<'a>(parent: &'a mut Value, name: &str) -> Option<&'a mut Value> {
     }
 }
 
-fn out_of_bounds(index: &str) -> Fault {
+fn out_of_bounds(index: &str) -> Cause {
     format!("Index('{index}') to operate on is out of array bounds.")
 }

@@ -1,15 +1,16 @@
 //! Partial document update: up to ten operations, applied in order, all or none.
 
+mod condition;
 mod edit;
 
 use cosmolite_model::limits::PATCH_OPERATIONS_MAX;
 use cosmolite_model::{Document, Text, Value, json};
 
-use crate::ops::query::Condition;
-use crate::support::pace::Pace;
-use crate::{Error, Result};
+use self::condition::Condition;
+use crate::support::halt::Attempt;
+use crate::{Error, Result, Thread, substatus};
 
-const CONDITION_FAILED_SUBSTATUS: u32 = 1110;
+const MANUAL: &str = "Learn more: https://aka.ms/cosmosdbpatchdocs";
 
 pub(super) struct Patch {
     condition: Option<Condition>,
@@ -39,37 +40,43 @@ struct Pointer {
 
 impl Patch {
     /// Reads `{"condition": ..., "operations": [...]}`, or the bare array that the JavaScript SDK sends.
-    pub(super) fn parse(text: &[u8], pace: Pace) -> Result<Self> {
+    pub(super) fn parse(text: &[u8], thread: Thread) -> Attempt<Self> {
         let body = json::parse(text)?;
         let operations = body.as_array().or_else(|| body.get("operations")?.as_array());
         let operations = operations.ok_or_else(|| missing("operations"))?;
         if operations.len() > PATCH_OPERATIONS_MAX {
             return Err(Error::bad_request(format!(
                 "The number of patch operations cannot exceed '{PATCH_OPERATIONS_MAX}'."
-            )));
+            ))
+            .into());
         }
         let condition = match body.get("condition") {
             None | Some(Value::Null) => None,
             Some(Value::String(text)) if text.trim().is_empty() => None,
-            Some(Value::String(text)) => Some(Condition::compile(text, pace)?),
+            Some(Value::String(text)) => Some(Condition::compile(text, thread)?),
             Some(_) => {
-                return Err(Error::invalid_input("the condition of a patch must be a string"));
+                return Err(
+                    Error::invalid_input("the condition of a patch must be a string").into()
+                );
             }
         };
         Ok(Self { condition, steps: operations.iter().map(Step::parse).collect::<Result<_>>()? })
     }
 
     /// The patched item as text, not yet checked; `None` if there are no operations.
-    pub(super) fn apply(&self, item: &Document, now: u32) -> Result<Option<String>> {
+    pub(super) fn apply(&self, item: &Document, now: u32) -> Attempt<Option<String>> {
         if let Some(condition) = &self.condition
             && !condition.holds(item, now)?
         {
-            return Err(Error::precondition_failed().with_substatus(CONDITION_FAILED_SUBSTATUS));
+            return Err(Error::precondition_failed()
+                .with_substatus(substatus::PATCH_CONDITION_NOT_MET)
+                .into());
         }
         let mut root = item.view().to_value();
         for (step, number) in self.steps.iter().zip(1..) {
-            let fault = |text| Error::bad_request(format!("For Operation({number}): {text}"));
-            edit::apply(&mut root, step).map_err(fault)?;
+            let refusal =
+                |cause| Error::bad_request(format!("For Operation({number}): {cause} {MANUAL}"));
+            edit::apply(&mut root, step).map_err(refusal)?;
         }
         Ok((!self.steps.is_empty()).then(|| root.to_string()))
     }
@@ -107,8 +114,12 @@ impl Pointer {
                 "Invalid patch request: '{text}' is not a path such as '/name'."
             ))
         };
-        let segments =
-            text.strip_prefix('/').filter(|rest| !rest.is_empty()).ok_or_else(invalid)?.split('/');
+        let segments = text.strip_prefix('/').ok_or_else(invalid)?.split('/');
+        if text.split('~').skip(1).any(|escaped| !escaped.starts_with(['0', '1'])) {
+            return Err(Error::bad_request(format!(
+                "Invalid patch request: in the path '{text}', write '~0' for '~' and '~1' for '/'."
+            )));
+        }
         let mut parents: Vec<Text> =
             segments.map(|segment| segment.replace("~1", "/").replace("~0", "~").into()).collect();
         if parents[0] == "id" || Document::SYSTEM_PROPERTIES.contains(&parents[0].as_str()) {

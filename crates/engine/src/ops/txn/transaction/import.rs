@@ -2,68 +2,98 @@
 
 use foldhash::HashSet;
 
-use super::{Claim, Transaction, claims_of, validation};
-use crate::access::Reach;
-use crate::catalog::Container;
-use crate::ops::txn::call::{Call, LogicalKey};
+use super::{Transaction, UniqueEntry, unique_entries, validation};
+use crate::access::AccessScope;
+use crate::catalog::{Keys, Shared};
+use crate::ops::txn::{Call, Lease, LogicalKey};
+use crate::schema::Definition;
 use crate::store::Draft;
-use crate::support::pace::Pace;
-use crate::{Account, Conditions, Context, Error, ImportError, Result, Status};
+use crate::support::halt::{Halt, until_done};
+use crate::{Conditions, ContainerPath, Context, Error, ImportError, Result, Status, Thread};
 
-/// Checks every item before it upserts any, so that a bad one leaves the container as it was.
+/// Upserts all the items or none. It holds all their keys from its last check to its last write,
+/// so nothing can come between the two.
 pub(crate) fn import<T: AsRef<[u8]>>(
-    account: &Account,
-    container: &Container,
+    shared: &Shared,
+    path: &ContainerPath,
     items: &[T],
     only_check: bool,
 ) -> Result<(), ImportError> {
-    let context = Context::default();
-    let call = Call::new(account, container, &context, Reach::default(), Pace::Blocking, false);
-    let definition = container.definition();
-    let blame = |index| move |error| ImportError { index: Some(index), error };
-
-    let mut claimed = HashSet::default();
-    let mut drafts = Vec::with_capacity(items.len());
-    for (index, text) in items.iter().enumerate() {
-        let (draft, value) =
-            validation::draft(text.as_ref(), &definition, None).map_err(blame(index))?;
-        for claim in claims_of(&definition, &draft.id, draft.body.view()) {
-            check_unrivalled(&call, &draft, &claim).map_err(blame(index))?;
-            if !claimed.insert((draft.key.clone(), claim)) {
-                let text =
-                    "An earlier item under the same partition key has this id or unique key.";
-                return Err(blame(index)(Error::new(Status::Conflict, text)));
-            }
-        }
-        drafts.push((draft, value));
+    shared.recorder.check_writable()?;
+    let (catalog, context) = (shared.catalog(), Context::default());
+    let container = catalog.container(path)?;
+    let mut call = Call::new(
+        shared,
+        &catalog,
+        container,
+        &context,
+        AccessScope::default(),
+        Thread::ANY,
+        false,
+    );
+    let drafts = drafts(items, &container.replica.definition())?;
+    let keys: Keys = drafts.iter().map(|(draft, _)| draft.key.clone()).collect();
+    let lease = until_done(|_| Halt::separate(Lease::acquire(&call, keys.clone())))??;
+    for (index, (draft, _)) in drafts.iter().enumerate() {
+        check_unique_values(&call, &lease, draft).map_err(at(index))?;
     }
     if only_check {
         return Ok(());
     }
-    let _atomic = account.recorder.group();
-    for (index, (draft, value)) in drafts.into_iter().enumerate() {
-        let mut transaction =
-            Transaction::begin(&call, LogicalKey { value, epk: draft.key.clone() })?;
-        transaction.upsert(draft, &Conditions::default()).map_err(blame(index))?;
-        transaction.commit()?;
+    // The wait for the keys may have been long.
+    shared.recorder.check_writable()?;
+    let _atomic = shared.recorder.group();
+    for (index, (draft, key)) in drafts.into_iter().enumerate() {
+        let mut transaction = Transaction::begin(&mut call, &lease, key);
+        transaction
+            .upsert(draft, &Conditions::default())
+            .map_err(Halt::into_error)
+            .map_err(at(index))?;
+        transaction.commit(&mut call)?;
     }
     Ok(())
 }
 
+fn at(index: usize) -> impl Fn(Error) -> ImportError {
+    move |error| ImportError { index: Some(index), error }
+}
+
+/// Checks each item, and that no two collide.
+fn drafts<T: AsRef<[u8]>>(
+    items: &[T],
+    definition: &Definition,
+) -> Result<Vec<(Draft, LogicalKey)>, ImportError> {
+    let mut taken = HashSet::default();
+    let draft = |(index, text): (usize, &T)| {
+        let (draft, value) =
+            validation::draft(text.as_ref(), definition, None).map_err(at(index))?;
+        for entry in unique_entries(definition, &draft.id, draft.body.view()) {
+            if !taken.insert((draft.key.clone(), entry)) {
+                let text =
+                    "An earlier item under the same partition key has this id or unique key.";
+                return Err(at(index)(Error::new(Status::Conflict, text)));
+            }
+        }
+        let key = LogicalKey { value, epk: draft.key.clone() };
+        Ok((draft, key))
+    };
+    items.iter().enumerate().map(draft).collect()
+}
+
 /// An item replaces the one with its id, but must not take another's unique key.
-fn check_unrivalled(call: &Call<'_>, draft: &Draft, claim: &Claim) -> Result<()> {
-    let Claim::Unique(value) = claim else { return Ok(()) };
-    let store = call.container.store.read();
-    let contents = store.contents();
-    let holder = store
-        .claims
-        .number_with_value(&draft.key, value)
-        .and_then(|number| contents.by_number.get(&number));
-    match holder.filter(|holder| !contents.definition.ttl.is_expired(holder, call.now.second())) {
-        Some(holder) if holder.id != draft.id => Err(Error::new(
-            Status::Conflict,
-            format!("The stored item '{}' has the same unique key.", holder.id),
-        )),
-        _ => Ok(()),
+fn check_unique_values(call: &Call<'_>, lease: &Lease<'_>, draft: &Draft) -> Result<()> {
+    for entry in unique_entries(&lease.definition, &draft.id, draft.body.view()) {
+        let UniqueEntry::Value(value) = entry else { continue };
+        let holder = call
+            .container
+            .replica
+            .read(|it| it.unique.item_with_value(&draft.key, &value).cloned());
+        if let Some(holder) = holder
+            .filter(|it| it.id != draft.id && !it.is_expired(&lease.definition.ttl, lease.now))
+        {
+            let text = format!("The stored item '{}' has the same unique key.", holder.id);
+            return Err(Error::new(Status::Conflict, text));
+        }
     }
+    Ok(())
 }

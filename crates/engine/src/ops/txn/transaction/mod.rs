@@ -13,113 +13,99 @@ use foldhash::HashMap;
 pub(crate) use import::import;
 pub(crate) use operations::{Applied, ItemOutcome, read};
 
-use super::call::{Call, LogicalKey};
-use crate::access::Reach;
-use crate::catalog::{Container, KeyGuard};
+use super::{Call, Lease, LogicalKey};
+use crate::access::AccessScope;
+use crate::catalog::{Container, Shared};
 use crate::metering::cost;
 use crate::schema::{Definition, UniqueValue};
-use crate::store::{Change, Contents, Item, Store, View};
-use crate::support::pace::Pace;
-use crate::{Account, Consistency, Error, Event, Name, Result, Status};
+use crate::store::{Change, Contents, Item, State, View};
+use crate::{Consistency, Event, Name, Result, Thread};
 
 /// Later operations see earlier ones, and nobody else sees any until [`Self::commit`]. Dropping it
 /// undoes everything.
 pub(crate) struct Transaction<'a> {
+    shared: &'a Shared,
     container: &'a Container,
-    account: &'a Account,
-    reach: Reach,
-    pace: Pace,
+    lease: &'a Lease<'a>,
+    access: AccessScope,
+    thread: Thread,
     consistency: Consistency,
-    now: u32,
-    key: PartitionKey,
-    lock: KeyGuard<'a>,
-    definition: Arc<Definition>,
-    generation: u64,
+    key: LogicalKey,
     changes: Vec<Change>,
     /// For each item touched, the index of its last change.
     latest_change: HashMap<u64, usize>,
     /// The items that took these in this transaction. They may have let go of them since.
-    claims: HashMap<Claim, u64>,
+    taken: HashMap<UniqueEntry, u64>,
     /// A private copy of the container, and how many of the changes it shows.
     preview: Option<(Arc<Contents>, usize)>,
 }
 
 /// Something that only one item of a logical partition can have.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Claim {
+enum UniqueEntry {
     Id(Text),
-    Unique(UniqueValue),
+    Value(UniqueValue),
 }
 
 impl<'a> Transaction<'a> {
-    /// Waits for the writer before it on this key, if the call's pace allows.
-    pub(crate) fn begin(call: &Call<'a>, key: LogicalKey) -> Result<Self> {
-        let container = call.container;
-        let lock = container.key_locks.lock(key.epk, call.pace)?;
-        let store = container.store.read();
-        Ok(Self {
-            container,
-            account: call.account,
-            reach: call.reach.clone(),
-            pace: call.pace,
+    /// The lease must hold the key.
+    pub(crate) fn begin<'c: 'a>(
+        call: &mut Call<'c>,
+        lease: &'a Lease<'a>,
+        key: LogicalKey,
+    ) -> Self {
+        call.observe(call.container.replica.read(|state| state.contents().observe_key(&key.epk)));
+        Self {
+            shared: call.shared,
+            container: call.container,
+            lease,
+            access: call.access.clone(),
+            thread: call.thread,
             consistency: call.consistency(),
-            // Read after the wait, so that `_ts` never falls from one version of an item to the next.
-            now: call.account.clock.now().second(),
-            key: key.value,
-            lock,
-            definition: Arc::clone(&store.contents().definition),
-            generation: store.generation().ok_or_else(Error::owner_not_found)?,
+            key,
             changes: Vec::new(),
             latest_change: HashMap::default(),
-            claims: HashMap::default(),
+            taken: HashMap::default(),
             preview: None,
-        })
+        }
     }
 
     /// Returns the transaction's LSN, or `None` if it changed nothing.
-    pub(crate) fn commit(self) -> Result<Option<u64>> {
-        // While it is held, the store would have to copy what it changes.
+    pub(crate) fn commit(self, call: &mut Call<'_>) -> Result<Option<u64>> {
+        // While the preview is held, the replica would have to copy what it changes.
         drop(self.preview);
         if self.changes.is_empty() {
             return Ok(None);
         }
+        let Lease { definition, generation, now, .. } = self.lease;
         let expired = self.changes.iter().filter(|change| change.event == Event::Expired);
         let purge_costs: Vec<_> = expired
-            .map(|change| cost::create_or_delete(&change.item, &self.definition.indexing))
+            .map(|change| cost::create_or_delete(&change.item, &definition.indexing))
             .collect();
-        let mut store = self.container.store.write();
-        if store.generation().ok_or_else(Error::owner_not_found)? != self.generation {
-            return Err(Error::new(
-                Status::RetryWith,
-                "The container was restored during the request.",
-            ));
-        }
-        let lsn = store.commit(&self.lock.key, self.changes, self.now, &self.account.recorder);
-        drop(store);
+        let (replica, recorder) = (&self.container.replica, &self.shared.recorder);
+        let observed = replica.commit(*generation, &self.key.epk, self.changes, *now, recorder)?;
+        call.observe(observed);
         if !purge_costs.is_empty() {
             self.container.record_purge(&purge_costs);
         }
-        Ok(Some(lsn))
+        Ok(Some(observed.range.lsn))
     }
 
     pub(crate) fn key(&self) -> &PartitionKey {
-        &self.key
+        &self.key.value
     }
 
     /// The logical partition as it would be after a commit. Takes time in the number of changes
     /// since the last call.
     pub(crate) fn view(&mut self) -> View {
-        let (contents, shown) = self.preview.get_or_insert_with(|| (self.container.snapshot(), 0));
-        for Change { event, item } in &self.changes[*shown..] {
-            let contents = Arc::make_mut(contents);
-            match event {
-                Event::Written => contents.put(item),
-                Event::Deleted | Event::Expired => contents.remove(item.number),
-            };
+        let snapshot = || (self.container.replica.read(State::snapshot), 0);
+        let (contents, shown) = self.preview.get_or_insert_with(snapshot);
+        for change in &self.changes[*shown..] {
+            Arc::make_mut(contents).apply(change);
         }
         *shown = self.changes.len();
-        let keys = EpkRange::point(self.lock.key.clone());
-        View { contents: Arc::clone(contents), keys, now: self.now }
+        let keys = EpkRange::point(self.key.epk.clone());
+        View { contents: Arc::clone(contents), keys, now: self.lease.now }
     }
 
     /// Makes the next view start from the container as it is by then, with any new indexes.
@@ -130,61 +116,60 @@ impl<'a> Transaction<'a> {
     /// The live item of that name.
     fn find(&self, name: &Name) -> Option<Arc<Item>> {
         let item = match name {
-            Name::Id(id) => self.holder(&Claim::Id(id.clone())),
-            Name::Rid(rid) => {
-                self.current(&self.container.store.read(), self.container.item_number(*rid)?)
-            }
+            Name::Id(id) => self.holder(&UniqueEntry::Id(id.clone())),
+            Name::Rid(rid) => self.current(self.container.item_number(*rid)?),
         };
         item.filter(|item| !self.is_expired(item))
     }
 
     /// The item that has this id or unique value, expired or not.
-    fn holder(&self, claim: &Claim) -> Option<Arc<Item>> {
-        let (store, key) = (self.container.store.read(), &self.lock.key);
-        let number = match (self.claims.get(claim), claim) {
-            (Some(number), _) => *number,
-            (None, Claim::Unique(value)) => store.claims.number_with_value(key, value)?,
-            (None, Claim::Id(id)) if self.changes.is_empty() => {
-                return store.claims.item_with_id(key, id).cloned();
-            }
-            (None, Claim::Id(id)) => store.claims.item_with_id(key, id)?.number,
+    fn holder(&self, entry: &UniqueEntry) -> Option<Arc<Item>> {
+        let stored = || {
+            self.container.replica.read(|state| match entry {
+                UniqueEntry::Id(id) => state.unique.item_with_id(&self.key.epk, id).cloned(),
+                UniqueEntry::Value(value) => {
+                    state.unique.item_with_value(&self.key.epk, value).cloned()
+                }
+            })
         };
-        self.current(&store, number).filter(|item| {
-            claims_of(&self.definition, &item.id, item.document.view()).any(|held| held == *claim)
+        if self.changes.is_empty() {
+            return stored();
+        }
+        let number = self.taken.get(entry).copied().or_else(|| Some(stored()?.number))?;
+        self.current(number).filter(|item| {
+            unique_entries(&self.lease.definition, &item.id, item.document.view())
+                .any(|held| held == *entry)
         })
     }
 
-    fn current(&self, store: &Store, number: u64) -> Option<Arc<Item>> {
+    fn current(&self, number: u64) -> Option<Arc<Item>> {
         match self.latest_change.get(&number).map(|&index| &self.changes[index]) {
             Some(change) => (change.event == Event::Written).then(|| Arc::clone(&change.item)),
-            None => store
-                .contents()
-                .by_number
-                .get(&number)
-                .filter(|item| item.key == self.lock.key)
-                .cloned(),
+            None => {
+                self.container.replica.read(|it| it.contents().item(&self.key.epk, number).cloned())
+            }
         }
     }
 
     fn is_expired(&self, item: &Item) -> bool {
-        self.definition.ttl.is_expired(item, self.now)
+        item.is_expired(&self.lease.definition.ttl, self.lease.now)
     }
 
     fn stage(&mut self, event: Event, item: Arc<Item>) {
         if event == Event::Written {
-            let claims = claims_of(&self.definition, &item.id, item.document.view());
-            self.claims.extend(claims.map(|claim| (claim, item.number)));
+            let entries = unique_entries(&self.lease.definition, &item.id, item.document.view());
+            self.taken.extend(entries.map(|entry| (entry, item.number)));
         }
         self.latest_change.insert(item.number, self.changes.len());
         self.changes.push(Change { event, item });
     }
 }
 
-fn claims_of<'a>(
+fn unique_entries<'a>(
     definition: &'a Definition,
     id: &Text,
     body: JsonView<'a>,
-) -> impl Iterator<Item = Claim> + use<'a> {
-    std::iter::once(Claim::Id(id.clone()))
-        .chain(definition.unique_keys.values(body).map(Claim::Unique))
+) -> impl Iterator<Item = UniqueEntry> + use<'a> {
+    let values = definition.unique_keys.values(body).map(UniqueEntry::Value);
+    std::iter::once(UniqueEntry::Id(id.clone())).chain(values)
 }

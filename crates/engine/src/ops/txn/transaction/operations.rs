@@ -1,11 +1,13 @@
 use std::sync::Arc;
 
-use super::{Transaction, claims_of, validation};
+use super::{Transaction, unique_entries, validation};
 use crate::metering::cost;
 use crate::ops::txn::patch::Patch;
 use crate::store::{Draft, Item};
+use crate::support::halt::{Attempt, Halt};
 use crate::{
     Charge, Conditions, Consistency, Error, Event, ItemAction, ItemOperation, Name, Result, Status,
+    Work, Yield,
 };
 
 /// What one operation did, and what it costs whether or not it succeeded.
@@ -15,9 +17,9 @@ pub(crate) struct Applied {
 }
 
 pub(crate) struct ItemOutcome {
-    /// 200, 201, 204 or 304.
+    /// The status is 200, 201, 204 or 304.
     pub(crate) status: Status,
-    /// As read or written, or as it was before it was deleted.
+    /// The item as read or written, or as it was before it was deleted.
     pub(crate) item: Arc<Item>,
 }
 
@@ -48,66 +50,59 @@ pub(crate) fn read(
 
 impl Transaction<'_> {
     /// An operation that fails stages nothing, so the transaction can go on.
-    pub(crate) fn apply(&mut self, operation: &ItemOperation) -> Applied {
-        self.try_apply(operation)
-            .unwrap_or_else(|error| Applied { result: Err(error), charge: cost::FAILED_WRITE })
+    pub(crate) fn apply(&mut self, operation: &ItemOperation) -> Result<Applied, Yield> {
+        let refused = |error| Applied { result: Err(error), charge: cost::FAILED_WRITE };
+        Ok(Halt::separate(self.try_apply(operation))?.unwrap_or_else(refused))
     }
 
-    /// Stages the deletion of every live item, and returns the cost.
-    pub(crate) fn delete_all(&mut self) -> Charge {
-        let contents = self.container.snapshot();
-        let key = self.lock.key.clone();
-        let items = contents.by_key.range((key.clone(), 0)..=(key, u64::MAX)).map(|(_, item)| item);
-        let live: Vec<_> = items.filter(|item| !self.is_expired(item)).cloned().collect();
-        live.into_iter().map(|item| self.delete(item).charge).sum()
-    }
-
-    fn try_apply(&mut self, operation: &ItemOperation) -> Result<Applied> {
+    fn try_apply(&mut self, operation: &ItemOperation) -> Attempt<Applied> {
         let conditions = &operation.conditions;
-        match &operation.action {
-            ItemAction::Read { name } => {
-                Ok(read(self.look_up(name)?, conditions, self.consistency))
-            }
-            ItemAction::Create { body } => self.write(self.draft(body)?, None),
-            ItemAction::Upsert { body } => self.upsert(self.draft(body)?, conditions),
+        Ok(match &operation.action {
+            ItemAction::Read { name } => read(self.look_up(name)?, conditions, self.consistency),
+            ItemAction::Create { body } => self.write(self.draft(body)?, None)?,
+            ItemAction::Upsert { body } => self.upsert(self.draft(body)?, conditions)?,
             ItemAction::Replace { name, body } => {
+                // The service looks the item up before it reads the body.
+                let old = self.existing(name, &Conditions::default())?;
                 let draft = self.draft(body)?;
-                self.write(draft, Some(self.existing(name, conditions)?))
+                conditions.check_write(old.etag)?;
+                self.write(draft, Some(old))?
             }
             ItemAction::Patch { name, body } => {
-                let patch = Patch::parse(body, self.pace)?;
+                let patch = Patch::parse(body, self.thread)?;
                 let old = self.existing(name, conditions)?;
-                match patch.apply(&old.document, self.now)? {
-                    Some(text) => self.write(self.draft(text.as_bytes())?, Some(old)),
-                    None => Ok(Applied::done(Status::NotModified, old, cost::FAILED_WRITE)),
+                match patch.apply(&old.document, self.lease.now)? {
+                    Some(text) => self.write(self.draft(text.as_bytes())?, Some(old))?,
+                    None => Applied::done(Status::NotModified, old, cost::FAILED_WRITE),
                 }
             }
-            ItemAction::Delete { name } => Ok(self.delete(self.existing(name, conditions)?)),
-        }
+            ItemAction::Delete { name } => self.delete(self.existing(name, conditions)?),
+        })
     }
 
-    pub(super) fn upsert(&mut self, draft: Draft, conditions: &Conditions) -> Result<Applied> {
+    pub(super) fn upsert(&mut self, draft: Draft, conditions: &Conditions) -> Attempt<Applied> {
         let old = self.look_up(&Name::Id(draft.id.clone()))?;
         old.iter().try_for_each(|old| conditions.check_write(old.etag))?;
-        self.write(draft, old)
+        Ok(self.write(draft, old)?)
     }
 
     fn draft(&self, text: &[u8]) -> Result<Draft> {
-        validation::draft(text, &self.definition, Some(&self.key)).map(|(draft, _)| draft)
+        validation::draft(text, &self.lease.definition, Some(self.key())).map(|(draft, _)| draft)
     }
 
-    fn look_up(&self, name: &Name) -> Result<Option<Arc<Item>>> {
+    pub(crate) fn look_up(&self, name: &Name) -> Attempt<Option<Arc<Item>>> {
         let found = self.find(name);
-        self.check_reach(name, found.as_deref())?;
-        self.pace.allow_bytes(found.as_ref().map_or(0, |item| item.document.size_bytes()))?;
+        self.check_access(name, found.as_deref())?;
+        let bytes = found.as_ref().map_or(0, |item| item.document.size_bytes());
+        self.thread.allow_bytes(bytes, Work::Write)?;
         Ok(found)
     }
 
-    fn check_reach(&self, name: &Name, item: Option<&Item>) -> Result<()> {
-        self.reach.check_item(self.container.rid(), name, item)
+    fn check_access(&self, name: &Name, item: Option<&Item>) -> Result<()> {
+        self.access.check_item(self.container.rid(), name, item)
     }
 
-    fn existing(&self, name: &Name, conditions: &Conditions) -> Result<Arc<Item>> {
+    fn existing(&self, name: &Name, conditions: &Conditions) -> Attempt<Arc<Item>> {
         let item = self.look_up(name)?.ok_or_else(Error::item_not_found)?;
         conditions.check_write(item.etag)?;
         Ok(item)
@@ -115,9 +110,9 @@ impl Transaction<'_> {
 
     /// Creates an item, or replaces `old`, which keeps its number even under a new id.
     fn write(&mut self, draft: Draft, old: Option<Arc<Item>>) -> Result<Applied> {
-        self.check_reach(&Name::Id(draft.id.clone()), old.as_deref())?;
-        let holders = claims_of(&self.definition, &draft.id, draft.body.view())
-            .filter_map(|claim| self.holder(&claim));
+        self.check_access(&Name::Id(draft.id.clone()), old.as_deref())?;
+        let holders = unique_entries(&self.lease.definition, &draft.id, draft.body.view())
+            .filter_map(|entry| self.holder(&entry));
         let rivals: Vec<_> = holders
             .filter(|rival| old.as_ref().is_none_or(|old| old.number != rival.number))
             .collect();
@@ -126,7 +121,7 @@ impl Transaction<'_> {
         }
         // An expired item gives way at once, whatever the purge's budget. It may be a rival twice.
         for rival in rivals {
-            if self.current(&self.container.store.read(), rival.number).is_some() {
+            if self.current(rival.number).is_some() {
                 self.stage(Event::Expired, rival);
             }
         }
@@ -136,10 +131,10 @@ impl Transaction<'_> {
             draft,
             self.container.rid(),
             number,
-            self.account.ids.etag(self.now),
+            self.shared.ids.etag(self.lease.now),
         ));
         self.stage(Event::Written, Arc::clone(&item));
-        let indexing = &self.definition.indexing;
+        let indexing = &self.lease.definition.indexing;
         let (status, charge) = match old {
             Some(old) => (Status::Ok, cost::replace(&old, &item, indexing)),
             None => (Status::Created, cost::create_or_delete(&item, indexing)),
@@ -149,7 +144,7 @@ impl Transaction<'_> {
 
     fn delete(&mut self, item: Arc<Item>) -> Applied {
         self.stage(Event::Deleted, Arc::clone(&item));
-        let charge = cost::create_or_delete(&item, &self.definition.indexing);
+        let charge = cost::create_or_delete(&item, &self.lease.definition.indexing);
         Applied::done(Status::NoContent, item, charge)
     }
 }

@@ -1,16 +1,20 @@
+//! What a running script can reach.
+
 use std::sync::Arc;
 
 use cosmolite_model::limits::{OPERATION_MILLIS_MAX, PAGE_BYTES_MAX};
 use cosmolite_model::{ChildKind, RidKind};
 
 use crate::metering::cost;
-use crate::ops::items;
-use crate::ops::query::{PreparedQuery, UdfLibrary};
-use crate::ops::txn::{Call, ItemOutcome, LogicalKey, Transaction, paging};
-use crate::store::View;
+use crate::ops::items::read_feed;
+use crate::ops::query::PreparedQuery;
+use crate::ops::txn::{Call, ItemOutcome, Lease, LogicalKey, Transaction, paging};
+use crate::schema::Script;
+use crate::store::{Item, View};
+use crate::support::halt::{Attempt, Halt};
 use crate::{
-    Error, Invocation, ItemOperation, Page, PageSize, Paging, QueryRequest, Resource, Result,
-    Scope, ScriptHost, ScriptOperation, ScriptReply, ScriptRole, ScriptTimer, Status,
+    Error, Invocation, ItemOperation, Name, Page, PageSize, Paging, QueryRequest, Result, Scope,
+    ScriptHost, ScriptOperation, ScriptReply, ScriptRole, ScriptTimer, Status, substatus,
 };
 
 /// Past any of these three, calls are not accepted. The last second is for saving one's place.
@@ -23,32 +27,29 @@ const LOG_BYTES_MAX: usize = 4096;
 const SCAN_ROWS: usize = 256;
 
 /// The transaction that a request's scripts share, and what they have used of their limits.
-pub(super) struct Session<'c, 'a> {
+pub(super) struct Host<'c, 'a> {
     call: &'c mut Call<'a>,
-    transaction: Transaction<'a>,
-    udfs: UdfLibrary,
+    transaction: Transaction<'c>,
     timer: ScriptTimer,
     operations: usize,
     written_bytes: usize,
 }
 
-impl<'c, 'a> Session<'c, 'a> {
-    pub(super) fn begin(call: &'c mut Call<'a>, key: LogicalKey) -> Result<Self> {
-        let udfs = UdfLibrary::of(call);
-        let transaction = Transaction::begin(call, key)?;
-        // After the wait for the key, which is not the script's doing.
-        let timer = ScriptTimer::start(call.account);
-        Ok(Self { call, transaction, udfs, timer, operations: 0, written_bytes: 0 })
+impl<'c, 'a> Host<'c, 'a> {
+    pub(super) fn begin(call: &'c mut Call<'a>, lease: &'c Lease<'c>, key: LogicalKey) -> Self {
+        let transaction = Transaction::begin(call, lease, key);
+        let timer = call.shared.clock.script_timer();
+        Self { call, transaction, timer, operations: 0, written_bytes: 0 }
     }
 
     /// Returns the body that the script set, if it set one.
-    pub(super) fn run(&mut self, script: &Resource, role: ScriptRole) -> Result<Option<String>> {
-        let engine = super::engine(self.call.account)?;
+    pub(super) fn run(&mut self, script: &Script, role: ScriptRole) -> Result<Option<String>> {
+        let engine = self.call.script_engine()?;
         let invocation = Invocation {
-            source: super::source(script),
+            source: script.source.clone(),
             role,
             container: Arc::clone(&self.call.container.owner),
-            usage: self.call.container.snapshot().usage(),
+            usage: self.call.container.replica.read(|state| state.contents().usage),
             timer: self.timer.clone(),
             logs: self.call.script_log.is_some(),
         };
@@ -64,13 +65,20 @@ impl<'c, 'a> Session<'c, 'a> {
 
     /// Charges at once, so that a script which fails later still pays.
     pub(super) fn apply(&mut self, operation: &ItemOperation) -> Result<ItemOutcome> {
-        let applied = self.transaction.apply(operation);
+        let applied =
+            self.transaction.apply(operation).map_err(|it| Halt::from(it).into_error())?;
         self.call.spend(applied.charge);
         applied.result
     }
 
+    pub(super) fn look_up(&self, name: &Name) -> Attempt<Option<Arc<Item>>> {
+        self.transaction.look_up(name)
+    }
+
     pub(super) fn commit(self) -> Result<Option<u64>> {
-        self.transaction.commit()
+        // The script may have run for seconds since the request was let in.
+        self.call.shared.recorder.check_writable()?;
+        self.transaction.commit(self.call)
     }
 
     fn accepts(&self) -> bool {
@@ -94,28 +102,28 @@ impl<'c, 'a> Session<'c, 'a> {
 
     fn read_feed(&mut self, paging: &Paging) -> Result<Page> {
         let view = self.view()?;
-        Ok(items::feed_page(self.call, &view, paging::first_number(paging)?, paging))
+        Ok(read_feed::page(self.call, &view, paging::first_number(paging)?, paging))
     }
 
-    fn query(&mut self, request: QueryRequest) -> Result<Page> {
+    fn query(&mut self, request: QueryRequest) -> Attempt<Page> {
         let request =
             QueryRequest { scope: Scope::of_key(self.transaction.key().clone()), ..request };
-        let definition = self.call.container.definition();
+        let definition = self.call.container.replica.definition();
         let query = PreparedQuery::new(self.call, &definition, &request)?;
-        let udfs = self.udfs.load(self.call.account, query.udf_names(), &self.timer)?;
+
         let view = self.view()?;
         if query.build_indexes(self.call, &view)? {
             self.transaction.forget_view();
         }
         let view = self.view()?;
-        query.run(self.call, &view, &request.paging, &udfs, Some(&self.timer))
+        query.run(self.call, &view, &request.paging, Some(&self.timer))
     }
 
     fn scan(&mut self, first: u64) -> Result<Page> {
         let paging = Paging { size: PageSize::of(SCAN_ROWS), ..Paging::default() };
         let mut page = Page::empty(RidKind::Child(ChildKind::Item), None);
         for item in self.view()?.scan(first) {
-            if !paging::has_room(&page, item.document.size_bytes(), &paging) {
+            if !paging::has_room(&page, &paging) {
                 break;
             }
             page.push_row(&format!("[{},{}]", item.number, item.document.as_str()));
@@ -126,12 +134,12 @@ impl<'c, 'a> Session<'c, 'a> {
 
     fn view(&mut self) -> Result<View> {
         let view = self.transaction.view();
-        self.call.reach.check_keys(&view.keys)?;
+        self.call.access.check_keys(&view.keys)?;
         Ok(view)
     }
 }
 
-impl ScriptHost for Session<'_, '_> {
+impl ScriptHost for Host<'_, '_> {
     fn perform(&mut self, operation: ScriptOperation) -> Option<Result<ScriptReply>> {
         if !self.accepts() {
             return None;
@@ -140,7 +148,9 @@ impl ScriptHost for Session<'_, '_> {
         Some(match operation {
             ScriptOperation::Item(operation) => self.item(&operation),
             ScriptOperation::ReadFeed(paging) => self.read_feed(&paging).map(rows),
-            ScriptOperation::Query(request) => self.query(request).map(rows),
+            ScriptOperation::Query(request) => {
+                self.query(request).map(rows).map_err(Halt::into_error)
+            }
             ScriptOperation::Scan { first } => self.scan(first).map(rows),
         })
     }
@@ -159,7 +169,7 @@ fn rows(page: Page) -> ScriptReply {
 
 /// A script has no header for an item's key to differ from, so the service words this otherwise.
 fn reword(error: Error) -> Error {
-    if error != Error::key_mismatch() {
+    if !error.is(Status::BadRequest, substatus::PARTITION_KEY_MISMATCH) {
         return error;
     }
     Error::bad_request(

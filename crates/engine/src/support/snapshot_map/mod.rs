@@ -1,6 +1,9 @@
+//! A persistent B+ tree, which gives snapshots their low price.
+
 mod node;
 
 use std::ops::{Bound, Range, RangeBounds};
+use std::sync::Arc;
 
 use self::node::{Inserted, Node, Subtree};
 
@@ -87,7 +90,16 @@ impl<K: Ord + Clone, V: Clone> SnapshotMap<K, V> {
     }
 }
 
-/// Knows how many are left without visiting them.
+impl<K: Ord + Clone, V> SnapshotMap<K, Arc<V>> {
+    /// The values that `other` lacks, or has another version of.
+    pub(crate) fn missing_from<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Arc<V>> {
+        let is_in_other = |key, value| other.get(key).is_some_and(|it| Arc::ptr_eq(it, value));
+        let unshared = self.unshared_with(other);
+        unshared.filter(move |(key, value)| !is_in_other(key, value)).map(|(_, value)| value)
+    }
+}
+
+/// An iterator that knows how many entries are left without visiting them.
 #[derive(Clone)]
 pub(crate) struct Entries<'a, K, V> {
     root: Option<&'a Subtree<K, V>>,
@@ -127,7 +139,7 @@ impl<K: Ord + Clone, V: Clone> DoubleEndedIterator for Entries<'_, K, V> {
 
 impl<K: Ord + Clone, V: Clone> ExactSizeIterator for Entries<'_, K, V> {}
 
-/// Smallest when the keys rise.
+/// The map is smallest when the keys rise.
 impl<K: Ord + Clone, V: Clone> FromIterator<(K, V)> for SnapshotMap<K, V> {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
         let mut map = Self::default();

@@ -1,38 +1,12 @@
-//! What a query reports about itself when asked.
+//! Which indexes a query reports that it used.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
-use cosmolite_sql::{Page, Query};
+use cosmolite_sql::Query;
 use serde_json::{Value, json};
 
 use crate::IndexMetricsFormat;
 use crate::schema::CompositeColumn;
-
-/// The service's finer times have no counterpart here, and are zero.
-pub(super) fn of_execution(page: &Page, compiling: Duration, running: Duration) -> String {
-    let millis = |time: Duration| time.as_secs_f64() * 1000.0;
-    let work = page.work;
-    let utilization = match work.documents_loaded {
-        0 => 1.0,
-        loaded => work.documents_matched as f64 / loaded as f64,
-    };
-    format!(
-        "totalExecutionTimeInMs={:.2};queryCompileTimeInMs={:.2};queryLogicalPlanBuildTimeInMs=0.00;\
-         queryPhysicalPlanBuildTimeInMs=0.00;queryOptimizationTimeInMs=0.00;\
-         VMExecutionTimeInMs={:.2};indexLookupTimeInMs=0.00;documentLoadTimeInMs=0.00;\
-         systemFunctionExecuteTimeInMs=0.00;userFunctionExecuteTimeInMs=0.00;\
-         retrievedDocumentCount={};retrievedDocumentSize={};outputDocumentCount={};\
-         outputDocumentSize={};writeOutputTimeInMs=0.00;indexUtilizationRatio={utilization:.2}",
-        millis(compiling + running),
-        millis(compiling),
-        millis(running),
-        work.documents_loaded,
-        work.bytes_loaded,
-        page.row_count,
-        page.rows.len(),
-    )
-}
 
 /// The indexes of the policy that a query uses, and those that it could use if they were there.
 pub(super) struct IndexUse {

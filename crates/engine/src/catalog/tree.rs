@@ -1,0 +1,243 @@
+//! The resources of an account at one moment.
+
+use std::sync::Arc;
+
+use cosmolite_model::{Rid, RidKind, Text};
+
+use super::{Container, Entry, Provision};
+use crate::metering::{Meter, OfferScope};
+use crate::support::snapshot_map::SnapshotMap;
+use crate::{
+    BillEstimate, Billing, Config, Consistency, ContainerPath, Error, MetadataFeed, Name, Owner,
+    Result, Settings,
+};
+
+/// The children of one kind under one parent, or under the account.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Feed {
+    pub(crate) kind: RidKind,
+    pub(crate) parent: Option<Rid>,
+}
+
+impl Feed {
+    pub(crate) const DATABASES: Self = Self { parent: None, kind: RidKind::Database };
+    pub(crate) const OFFERS: Self = Self { parent: None, kind: RidKind::Offer };
+
+    pub(crate) fn under(parent: Rid, kind: RidKind) -> Self {
+        Self { parent: Some(parent), kind }
+    }
+
+    pub(crate) fn of(rid: Rid) -> Self {
+        Self { parent: rid.parent(), kind: rid.kind() }
+    }
+}
+
+/// What holds for the whole account, and bears on requests.
+#[derive(Clone, Copy)]
+pub(crate) struct AccountProperties {
+    pub(crate) billing: Billing,
+    pub(crate) consistency: Consistency,
+    pub(crate) settings: Settings,
+}
+
+/// A clone takes constant time.
+#[derive(Clone)]
+pub(crate) struct Catalog {
+    pub(crate) properties: AccountProperties,
+    /// What the deleted databases and containers had cost.
+    pub(crate) closed_bills: BillEstimate,
+    /// It rises with each change to a resource.
+    pub(crate) lsn: u64,
+    /// The journal's position after the last change to a resource.
+    pub(crate) resources_position: u64,
+    /// The journal's position after the last change to the clock or the settings.
+    pub(crate) state_position: u64,
+    by_rid: SnapshotMap<Rid, Arc<Entry>>,
+    by_id: SnapshotMap<(Feed, Text), Arc<Entry>>,
+    by_sequence: SnapshotMap<(Feed, u64), Arc<Entry>>,
+    /// The offers, by the rid of their database or container.
+    offers: SnapshotMap<Rid, Arc<Entry>>,
+    last_sequence: u64,
+}
+
+impl Catalog {
+    pub(crate) fn new(&Config { billing, consistency, settings, .. }: &Config) -> Self {
+        let (by_rid, by_id, by_sequence, offers, closed_bills) = Default::default();
+        Self {
+            properties: AccountProperties { billing, consistency, settings },
+            closed_bills,
+            lsn: 1,
+            resources_position: 0,
+            state_position: 0,
+            by_rid,
+            by_id,
+            by_sequence,
+            offers,
+            last_sequence: 0,
+        }
+    }
+
+    pub(crate) fn get(&self, rid: Rid) -> Option<&Arc<Entry>> {
+        self.by_rid.get(&rid)
+    }
+
+    pub(crate) fn find(&self, feed: Feed, name: &Name) -> Option<&Arc<Entry>> {
+        match name {
+            Name::Id(id) => self.by_id.get(&(feed, id.clone())),
+            Name::Rid(rid) => self.get(*rid).filter(|_| Feed::of(*rid) == feed),
+        }
+    }
+
+    /// The feed in the order of creation, from sequence number `first` on.
+    pub(crate) fn list(
+        &self,
+        feed: Feed,
+        first: u64,
+    ) -> impl ExactSizeIterator<Item = &Arc<Entry>> {
+        self.by_sequence.range((feed, first)..=(feed, u64::MAX)).map(|(_, entry)| entry)
+    }
+
+    pub(crate) fn count(&self, feed: Feed) -> usize {
+        self.list(feed, 0).len()
+    }
+
+    /// The feed that a request's path leads to.
+    pub(crate) fn feed(&self, path: &MetadataFeed) -> Result<Feed> {
+        let database = |name| Result::<_>::Ok(self.owner(Feed::DATABASES, name)?.rid());
+        let parent = match path {
+            MetadataFeed::Databases | MetadataFeed::Offers => None,
+            MetadataFeed::Containers { database: name }
+            | MetadataFeed::Users { database: name } => Some(database(name)?),
+            MetadataFeed::Permissions { database: name, user } => {
+                Some(self.owner(Feed::under(database(name)?, RidKind::User), user)?.rid())
+            }
+            MetadataFeed::Scripts { container, .. } | MetadataFeed::Conflicts { container } => {
+                Some(self.container(container)?.rid())
+            }
+        };
+        Ok(Feed { parent, kind: path.kind() })
+    }
+
+    pub(crate) fn container(&self, path: &ContainerPath) -> Result<&Arc<Container>> {
+        let database = self.owner(Feed::DATABASES, &path.database)?.rid();
+        let entry = self.owner(Feed::under(database, RidKind::Container), &path.container)?;
+        entry.container().ok_or_else(Error::owner_not_found)
+    }
+
+    /// A parent of whatever a request is about.
+    fn owner(&self, feed: Feed, name: &Name) -> Result<&Arc<Entry>> {
+        self.find(feed, name).ok_or_else(Error::owner_not_found)
+    }
+
+    /// All containers, in the order of their databases' creation and then their own.
+    pub(crate) fn containers(&self) -> impl Iterator<Item = &Arc<Container>> {
+        self.list(Feed::DATABASES, 0).flat_map(|database| self.containers_in(database.rid()))
+    }
+
+    fn containers_in(&self, database: Rid) -> impl Iterator<Item = &Arc<Container>> {
+        self.list(Feed::under(database, RidKind::Container), 0)
+            .filter_map(|entry| entry.container())
+    }
+
+    /// Databases plus containers, which the service limits together.
+    pub(crate) fn entry_count(&self) -> usize {
+        self.count(Feed::DATABASES) + self.containers().count()
+    }
+
+    /// The resource and its ancestors, from the database down.
+    pub(crate) fn lineage(&self, rid: Rid) -> Vec<&Arc<Entry>> {
+        let mut lineage = rid.parent().map_or_else(Vec::new, |parent| self.lineage(parent));
+        lineage.extend(self.get(rid));
+        lineage
+    }
+
+    pub(crate) fn describe(&self, rid: Rid) -> Owner {
+        self.describe_as(rid, self.get(rid).map_or("", |entry| &entry.resource.id))
+    }
+
+    /// As [`Self::describe`], for a resource that is not here yet.
+    pub(crate) fn describe_as(&self, rid: Rid, id: &str) -> Owner {
+        let above = rid.parent().map(|parent| self.describe(parent).path + "/").unwrap_or_default();
+        Owner { rid, path: format!("{above}{}/{id}", rid.kind().feed()) }
+    }
+
+    /// The offer of a database or a container.
+    pub(crate) fn offer(&self, owner: Rid) -> Option<&Arc<Entry>> {
+        self.offers.get(&owner)
+    }
+
+    pub(crate) fn provision(&self, owner: Rid) -> Option<&Provision> {
+        self.offer(owner)?.provision()
+    }
+
+    pub(crate) fn provisions(&self) -> impl Iterator<Item = &Provision> {
+        self.offers.iter().filter_map(|(_, entry)| entry.provision())
+    }
+
+    /// Each meter, with the containers that draw on it.
+    pub(crate) fn meters(&self) -> Vec<(&Meter, Vec<Arc<Container>>)> {
+        let shared = self.provisions().filter(|provision| provision.meter.shared);
+        let shared = shared.map(|provision| (&*provision.meter, self.served_by(provision.owner)));
+        let dedicated = self.containers().filter(|container| !container.meter.shared);
+        shared.chain(dedicated.map(|own| (&*own.meter, vec![Arc::clone(own)]))).collect()
+    }
+
+    /// The containers that draw on the throughput of this database or container.
+    pub(crate) fn served_by(&self, owner: Rid) -> Vec<Arc<Container>> {
+        let sharing = self.containers_in(owner).filter(|container| container.meter.shared);
+        sharing.chain(self.get(owner).and_then(|entry| entry.container())).cloned().collect()
+    }
+
+    pub(crate) fn offer_scope(&self, owner: Rid) -> OfferScope {
+        let served = self.served_by(owner);
+        let bytes =
+            |it: &Arc<Container>| it.replica.read(|state| state.contents().usage.item_bytes);
+        OfferScope { containers: served.len(), stored_bytes: served.iter().map(bytes).sum() }
+    }
+
+    pub(crate) fn next_sequence(&self) -> u64 {
+        self.last_sequence + 1
+    }
+
+    /// Adds a resource, or replaces the one with its rid. The caller has seen that its id is free.
+    pub(crate) fn put(&mut self, entry: Arc<Entry>) {
+        let (resource, feed) = (Arc::clone(&entry.resource), Feed::of(entry.rid()));
+        self.last_sequence = self.last_sequence.max(resource.sequence);
+        if let Some(old) = self.by_rid.insert(resource.rid, Arc::clone(&entry)) {
+            self.by_id.remove(&(feed, old.resource.id.clone()));
+        }
+        if let Some(provision) = entry.provision() {
+            self.offers.insert(provision.owner, Arc::clone(&entry));
+        }
+        self.by_id.insert((feed, resource.id.clone()), Arc::clone(&entry));
+        self.by_sequence.insert((feed, resource.sequence), entry);
+    }
+
+    /// Removes a resource with its offer and all below it.
+    pub(crate) fn remove(&mut self, rid: Rid) {
+        let Some(entry) = self.by_rid.remove(&rid) else { return };
+        self.by_id.remove(&(Feed::of(rid), entry.resource.id.clone()));
+        self.by_sequence.remove(&(Feed::of(rid), entry.resource.sequence));
+        let offer = self.offers.remove(&rid);
+        let children =
+            rid.kind().children().iter().flat_map(|&kind| self.list(Feed::under(rid, kind), 0));
+        let dependents: Vec<_> = children.chain(&offer).map(|entry| entry.rid()).collect();
+        dependents.into_iter().for_each(|dependent| self.remove(dependent));
+    }
+
+    /// The resources that `other` lacks, or has another version of.
+    pub(crate) fn missing_from<'a>(
+        &'a self,
+        other: &'a Self,
+    ) -> impl Iterator<Item = &'a Arc<Entry>> {
+        self.by_rid.missing_from(&other.by_rid)
+    }
+
+    /// The resources that `later` has no version of.
+    pub(crate) fn removed_in<'a>(
+        &'a self,
+        later: &'a Self,
+    ) -> impl Iterator<Item = &'a Arc<Entry>> {
+        self.missing_from(later).filter(|entry| later.get(entry.rid()).is_none())
+    }
+}

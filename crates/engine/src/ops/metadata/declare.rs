@@ -1,0 +1,50 @@
+//! Bringing a resource into line with how a file describes it.
+
+use serde_json::json;
+
+use super::body::Body;
+use super::edit::{self, Terms};
+use super::offers;
+use crate::catalog::Shared;
+use crate::{ContainerPath, Declaration, MetadataFeed, Place, Result, WantedThroughput};
+
+/// Creates or replaces the resource and sets its throughput, all in one change.
+pub(crate) fn declare(shared: &Shared, Declaration { place, body }: &Declaration) -> Result<()> {
+    let member = |name: &str| Some(&body[name]).filter(|value| !value.is_null());
+    let autoscale = |ru| WantedThroughput::autoscale(&json!({ "maxThroughput": ru }));
+    let throughput = WantedThroughput::one_of(
+        member(Declaration::MANUAL_THROUGHPUT).map(WantedThroughput::manual),
+        member(Declaration::AUTOSCALE_THROUGHPUT).map(autoscale),
+    );
+    let path = feed_of(place);
+    let body = Body::parse(body.to_string().as_bytes(), path.kind(), &shared.config);
+    edit::run(shared, Terms { api_version: None, throughput, is_declared: true }, |edit| {
+        let (feed, body) = (edit.catalog.feed(&path)?, body?);
+        let Some(old) = edit.catalog.find(feed, &body.id.as_str().into()).cloned() else {
+            return edit.write(feed, &body, None).map(drop);
+        };
+        if *place != Place::Database {
+            edit.write(feed, &body, Some(&old))?;
+        }
+        let wanted = edit.terms.throughput.take().transpose()?;
+        wanted.map_or(Ok(()), |wanted| offers::change(edit, old.rid(), &wanted))
+    })
+}
+
+fn feed_of(place: &Place) -> MetadataFeed {
+    match place {
+        Place::Database => MetadataFeed::Databases,
+        Place::Container { database } => {
+            MetadataFeed::Containers { database: database.as_str().into() }
+        }
+        Place::User { database } => MetadataFeed::Users { database: database.as_str().into() },
+        Place::Permission { database, user } => MetadataFeed::Permissions {
+            database: database.as_str().into(),
+            user: user.as_str().into(),
+        },
+        Place::Script { database, container, script } => MetadataFeed::Scripts {
+            container: ContainerPath::by_id(database, container),
+            kind: *script,
+        },
+    }
+}
