@@ -40,25 +40,21 @@ pub(super) fn items<'a>(values: &[&'a RawValue]) -> Result<Vec<&'a RawValue>, Am
             items.push(value);
         }
     }
-    let ambiguity = match (first_wrapper, &bare[..]) {
-        (_, []) => None,
-        (Some(wrapper), _) => Some((
-            wrapper,
-            format!(
-                "this object has no id and holds only an array, as a wrapper of items does, but the \
+    let Some(&first_bare) = bare.first() else { return Ok(items) };
+    if let Some(value) = first_wrapper {
+        let cause = format!(
+            "this object has no id and holds only an array, as a wrapper of items does, but the \
              file has plain items too; {AS_ONE_ITEM}"
-            ),
-        )),
-        (None, [first, rest @ ..]) => {
-            // Many id-less lines are items, unless each looks like a page of items that have ids.
-            let are_pages = || bare.iter().all(|value| holds_items_with_ids(value));
-            (rest.is_empty() || are_pages())
-                .then(|| doubt(first))
-                .flatten()
-                .map(|cause| (*first, cause))
-        }
-    };
-    ambiguity.map_or(Ok(items), |(value, cause)| Err(Ambiguity { value, cause }))
+        );
+        return Err(Ambiguity { value, cause });
+    }
+    // Several objects are items, unless each looks like a page of items that have ids.
+    if (bare.len() == 1 || bare.iter().all(|value| holds_items_with_ids(value)))
+        && let Some(cause) = doubt(first_bare)
+    {
+        return Err(Ambiguity { value: first_bare, cause });
+    }
+    Ok(items)
 }
 
 pub(super) fn members(value: &RawValue) -> Option<Members<'_>> {

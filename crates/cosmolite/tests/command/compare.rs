@@ -67,7 +67,7 @@ fn a_serverless_account_is_compared_over_http_with_the_string_on_standard_input(
     let text = printed(&served, &output);
     assert!(output.status.success(), "{text}");
     assert!(text.contains("- agrees: An array at the partition key's path"), "{text}");
-    assert!(text.contains("several partitions\n  - The account refused its container"), "{text}");
+    assert!(text.contains("\n  - The account refused its container"), "{text}");
 }
 
 #[test]

@@ -1,4 +1,10 @@
 //! `compare`: puts the best guesses of `docs/compatibility.md` to an account, and reports on each.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `account`, `expectation` | The endpoint and its secrets, and what a reply should be like |
+//! | `case` | The cases, which are data |
+//! | `runner` | Running them in a database of their own |
 
 mod account;
 mod case;
@@ -107,9 +113,9 @@ fn estimate(cases: &[Case]) -> String {
             .map(|case| case.autoscale_max_throughput.map_or(manual, autoscale))
             .sum::<f64>();
     format!(
-        "It makes {} containers, two at a time, and spends up to about {REQUEST_UNITS} request units. At list \
-         prices for one region that is about ${hour:.2} if the account is provisioned, and ${:.4} if it \
-         is serverless.",
+        "It makes {} containers, two at a time, and spends up to about {REQUEST_UNITS} request units.\n\
+         At list prices for one region, that is about ${hour:.2} if the account is provisioned, and \
+         ${:.4} if it is serverless.",
         own.len() + 1,
         REQUEST_UNITS / 1e6 * prices.serverless
     )
