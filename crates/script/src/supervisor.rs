@@ -39,7 +39,7 @@ pub(crate) fn run(invocation: Invocation, host: &mut dyn ScriptHost) -> Result<O
         |message| {
             match message {
                 Message::Perform(operation) => {
-                    outbox.send(host.perform(operation)).map_err(failure::internal)?
+                    outbox.send(host.perform(operation)).map_err(failure::internal)?;
                 }
                 Message::Log(text) => host.log(&text),
                 Message::End(result) => return result.map(Some),

@@ -96,7 +96,7 @@ fn body_of(catalog: &Catalog, entry: &Entry) -> Value {
         Some(throughput) if !could_share && throughput == Offer::default_manual().throughput() => {}
         Some(Throughput::Autoscale(ru)) => body[Declaration::AUTOSCALE_THROUGHPUT] = ru.into(),
         Some(throughput) => {
-            body[Declaration::MANUAL_THROUGHPUT] = throughput.ru_per_second().into()
+            body[Declaration::MANUAL_THROUGHPUT] = throughput.ru_per_second().into();
         }
         None => {}
     }

@@ -117,7 +117,7 @@ impl<'a> Call<'a> {
             let admission = self.admit(state.contents(), index..index + 1);
             // A request that goes on says for itself what it saw.
             admission.inspect_err(|_| {
-                self.observe(state.observe_item(&key.epk, None, &self.shared.recorder))
+                self.observe(state.observe_item(&key.epk, None, &self.shared.recorder));
             })
         })?;
         Ok(key)
