@@ -1,6 +1,8 @@
 use std::fmt;
 
 use arrayvec::ArrayString;
+use uuid::fmt::Hyphenated;
+use uuid::{Builder, Uuid};
 
 /// The 32 digits of a GUID, read as one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -9,34 +11,45 @@ pub struct Guid(pub u128);
 impl Guid {
     /// These digits, apart from the two that mark a version 4 UUID.
     pub fn of_random_bits(bits: u128) -> Self {
-        Self(bits & !(0xF000_C000 << 48) | 0x4000_8000 << 48)
+        Self(Builder::from_random_bytes(bits.to_be_bytes()).into_uuid().as_u128())
     }
 
     /// From .NET's layout, in which the first three groups are little-endian.
-    pub fn from_le_bytes(mut bytes: [u8; 16]) -> Self {
-        [0..4, 4..6, 6..8].into_iter().for_each(|group| bytes[group].reverse());
-        Self(u128::from_be_bytes(bytes))
+    pub fn from_le_bytes(bytes: [u8; 16]) -> Self {
+        Self(Uuid::from_bytes_le(bytes).as_u128())
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        let mut digits = text.chars().filter(|&it| it != '-').map(|digit| digit.to_digit(16));
-        digits.try_fold(0, |bits, digit| Some(bits << 4 | u128::from(digit?))).map(Self)
+        Uuid::try_parse(text).ok().map(|uuid| Self(uuid.as_u128()))
     }
 
-    /// Most replies have one or two, and padded `{:x}` is several times slower.
-    pub(crate) fn text(self) -> ArrayString<36> {
-        const PLACES: [usize; 16] = [0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34];
-        let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
-        let mut text = [b'-'; 36];
-        for (place, byte) in PLACES.into_iter().zip(self.0.to_be_bytes()) {
-            (text[place], text[place + 1]) = (digit(byte >> 4), digit(byte & 15));
-        }
-        ArrayString::from_byte_string(&text).expect("hex digits are ASCII")
+    pub(crate) fn text(self) -> ArrayString<{ Hyphenated::LENGTH }> {
+        let mut buffer = [0; Hyphenated::LENGTH];
+        let mut text = ArrayString::new();
+        text.push_str(Uuid::from_u128(self.0).hyphenated().encode_lower(&mut buffer));
+        text
     }
 }
 
 impl fmt::Display for Guid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Guid;
+
+    #[test]
+    fn a_guid_keeps_its_digits_in_each_form() {
+        let text = "00112233-4455-6677-8899-aabbccddeeff";
+        let guid = Guid(0x0011_2233_4455_6677_8899_aabb_ccdd_eeff);
+        assert_eq!((Guid::parse(text), guid.to_string().as_str()), (Some(guid), text));
+        let dotnet = *b"\x33\x22\x11\x00\x55\x44\x77\x66\x88\x99\xaa\xbb\xcc\xdd\xee\xff";
+        assert_eq!(Guid::from_le_bytes(dotnet), guid);
+        let random = Guid::of_random_bits(u128::MAX).to_string();
+        assert_eq!(random, "ffffffff-ffff-4fff-bfff-ffffffffffff");
+        assert_eq!((Guid::parse(""), Guid::parse(&text[1..])), (None, None));
     }
 }

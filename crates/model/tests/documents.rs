@@ -142,3 +142,12 @@ proptest! {
         prop_assert_eq!(document.view().to_value(), value);
     }
 }
+
+#[test]
+fn a_string_may_hold_a_raw_tab_or_line_break() {
+    let document = Document::parse(b"{\n\t\"a\tb\": \"\\\"c\r\n\\\\\",\r\n\"d\": 1}").unwrap();
+    assert_eq!(document.as_str(), r#"{"a\tb":"\"c\r\n\\","d":1}"#);
+    for refused in [&b"{\"a\": \"\x01\"}"[..], b"{\"a\": \"\\\n\"}", b"{\"a\": \"\n}"] {
+        assert!(Document::parse(refused).is_err());
+    }
+}

@@ -27,6 +27,35 @@ pub(crate) fn canonicalize(
     omit: fn(&str) -> bool,
     spare_bytes: usize,
 ) -> Result<Canonical, JsonError> {
+    // Few bodies need the second pass, so the others do not pay for looking.
+    canonicalize_strict(text, omit, spare_bytes).or_else(|error| match escape_blanks(text) {
+        Some(escaped) => canonicalize_strict(&escaped, omit, spare_bytes),
+        None => Err(error),
+    })
+}
+
+/// The service accepts a raw tab, CR or LF in a string, which JSON forbids. `None` if there is none.
+fn escape_blanks(text: &[u8]) -> Option<Vec<u8>> {
+    let mut escaped = Vec::with_capacity(text.len());
+    let (mut in_string, mut bytes) = (false, text.iter().copied());
+    while let Some(byte) = bytes.next() {
+        in_string ^= byte == b'"';
+        match byte {
+            b'\\' => escaped.extend([byte].into_iter().chain(bytes.next())),
+            b'\t' if in_string => escaped.extend(br"\t"),
+            b'\n' if in_string => escaped.extend(br"\n"),
+            b'\r' if in_string => escaped.extend(br"\r"),
+            _ => escaped.push(byte),
+        }
+    }
+    (escaped.len() > text.len()).then_some(escaped)
+}
+
+fn canonicalize_strict(
+    text: &[u8],
+    omit: fn(&str) -> bool,
+    spare_bytes: usize,
+) -> Result<Canonical, JsonError> {
     let mut writer = Canonicalizer {
         source: text.as_ptr_range(),
         reader: reader(text),

@@ -17,7 +17,7 @@ pub use parse::parse;
 pub use skip::Census;
 pub(crate) use skip::census;
 pub use view::{Elements, JsonKind, JsonView, Member, Members};
-pub use write::{write_string, write_value};
+pub use write::{write_string, write_value, write_value_with};
 
 use crate::limits::NESTING_LEVELS_MAX;
 

@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 
-use super::skip::{Search, search_member, take_value};
+use super::skip::{Census, Search, census, search_member, take_value};
 use super::write::needs_escapes;
 use super::{Outline, parse};
 use crate::{Number, Value};
@@ -90,6 +90,14 @@ impl<'a> JsonView<'a> {
             .find(self.text, name)
             .map(Self::of)
             .or_else(|| search(outline.rest(self.text), name))
+    }
+
+    /// How many values there are inside it.
+    pub fn census(self) -> Census {
+        match self.kind() {
+            JsonKind::Array | JsonKind::Object => census(self.text),
+            _ => Census::default(),
+        }
     }
 
     pub fn to_value(self) -> Value {

@@ -1,15 +1,24 @@
-use crate::Value;
+use crate::{Number, Value};
 
 /// Appends canonical JSON. Undefined members and elements are left out.
 ///
 /// What JSON cannot hold (an undefined root, NaN, an infinity) is written as JavaScript spells it,
 /// so a caller that may meet those checks for them first.
 pub fn write_value(value: &Value, out: &mut String) {
+    write_value_with(value, Number::write, out);
+}
+
+/// As [`write_value`], with another spelling of numbers.
+pub fn write_value_with(
+    value: &Value,
+    write_number: impl Fn(Number, &mut String) + Copy,
+    out: &mut String,
+) {
     match value {
         Value::Undefined => out.push_str("undefined"),
         Value::Null => out.push_str("null"),
         Value::Bool(value) => out.push_str(if *value { "true" } else { "false" }),
-        Value::Number(number) => number.write(out),
+        Value::Number(number) => write_number(*number, out),
         Value::String(text) => write_string(text, out),
         Value::Array(elements) => {
             out.push('[');
@@ -17,7 +26,7 @@ pub fn write_value(value: &Value, out: &mut String) {
                 if index > 0 {
                     out.push(',');
                 }
-                write_value(element, out);
+                write_value_with(element, write_number, out);
             }
             out.push(']');
         }
@@ -30,7 +39,7 @@ pub fn write_value(value: &Value, out: &mut String) {
                 }
                 write_string(name, out);
                 out.push(':');
-                write_value(value, out);
+                write_value_with(value, write_number, out);
             }
             out.push('}');
         }
