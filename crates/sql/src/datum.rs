@@ -4,7 +4,8 @@ use cosmolite_model::json::{JsonKind, JsonView};
 use cosmolite_model::{Object, Value};
 
 use crate::error::{QueryError, Result};
-use crate::limits::{HELD_BYTES_MAX, VALUE_BYTES_MAX, VALUE_LEVELS_MAX};
+use crate::limits::{VALUE_BYTES_MAX, VALUE_LEVELS_MAX};
+use crate::memory::heap_bytes;
 use crate::path::Step;
 
 #[derive(Clone, Debug)]
@@ -53,6 +54,11 @@ impl<'a> Datum<'a> {
             Self::Value(Value::Object(_)) => Object::default().into(),
             scalar => scalar.into_value(),
         }
+    }
+
+    /// Text is only borrowed, and takes none.
+    pub(crate) fn heap_bytes(&self) -> usize {
+        if let Self::Value(value) = self { heap_bytes(value) } else { 0 }
     }
 
     pub(crate) fn size(&self) -> Size {
@@ -111,24 +117,5 @@ impl Size {
             "The query builds a value of more than {} MB or {VALUE_LEVELS_MAX} levels.",
             VALUE_BYTES_MAX >> 20
         ))
-    }
-}
-
-/// About how much memory the rows or groups of a query take.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Held(usize);
-
-impl Held {
-    const ENTRY_BYTES: usize = 64;
-
-    pub(crate) fn add(&mut self, entry: Size) -> Result<()> {
-        self.0 += entry.bytes + Self::ENTRY_BYTES;
-        if self.0 > HELD_BYTES_MAX {
-            return Err(QueryError::refused(format!(
-                "The query holds more than {} MB of groups, distinct values or subquery rows.",
-                HELD_BYTES_MAX >> 20
-            )));
-        }
-        Ok(())
     }
 }

@@ -20,7 +20,7 @@ pub enum QueryError {
     Refused(String),
     /// NaN or an infinity reached the output.
     #[error(
-        r#"{{"errors":[{{"severity":"Error","code":4001,"message":"The query result contains NaN or an infinity, which JSON cannot represent."}}]}}"#
+        r#"{{"errors":[{{"severity":"Error","code":4001,"message":"The response content contains a numeric value that cannot be represented in JSON (e.g. Infinity and NaN)."}}]}}"#
     )]
     NotFinite,
     /// The query was told to stop before it had anything to resume from.

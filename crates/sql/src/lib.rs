@@ -53,6 +53,7 @@ pub mod functions;
 mod host;
 mod like;
 mod limits;
+mod memory;
 mod path;
 mod plan;
 mod program;

@@ -15,7 +15,11 @@ pub(crate) const FAULTS_MAX: usize = 20;
 pub(crate) const VALUE_LEVELS_MAX: usize = 256;
 /// One value that a query builds, by the approximate size of its JSON.
 pub(crate) const VALUE_BYTES_MAX: usize = 16 << 20;
-/// The groups, distinct rows or subquery rows that one operator holds, or all folded constants.
-pub(crate) const HELD_BYTES_MAX: usize = 256 << 20;
+/// The memory of one query, apart from the items and indexes that it reads.
+pub(crate) const QUERY_BYTES_MAX: usize = 256 << 20;
+/// The part of that which is counted. The rest is for the page, the syntax tree and the patterns.
+pub(crate) const COUNTED_BYTES_MAX: usize = QUERY_BYTES_MAX / 4 * 3;
+/// The sort keys that one pass over the documents keeps. More of them take more passes.
+pub(crate) const SORTED_BYTES_MAX: usize = 32 << 20;
 /// The least limit that a client can ask for is 1 KB, so a token within it suits every client.
 pub(crate) const TOKEN_BYTES_MAX: usize = 1000;

@@ -16,11 +16,11 @@ pub enum Step {
 }
 
 impl Step {
-    /// What `[index]` means, if anything.
+    /// What `[index]` means, if anything. A fraction is dropped.
     pub(crate) fn from_index(index: &Value) -> Option<Self> {
         match index {
             Value::String(name) => Some(Self::Member(name.clone())),
-            other => other.as_i64()?.try_into().ok().map(Self::Index),
+            other => other.as_f64().filter(|at| *at >= 0.0).map(|at| Self::Index(at as usize)),
         }
     }
 
@@ -82,11 +82,16 @@ fn visit_keys(steps: &[Step], mut at: Option<JsonView<'_>>, visit: &mut impl FnM
     visit(Datum::from(at).into_key());
 }
 
-/// As in an indexing policy, without the ending: `/tags/[]/name`.
+fn is_plain(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+/// As in an indexing policy, without the ending: `/tags/[]/"full name"`.
 impl fmt::Display for ItemPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|step| match step {
-            Step::Member(name) => write!(f, "/{name}"),
+            Step::Member(name) if is_plain(name) => write!(f, "/{name}"),
+            Step::Member(name) => write!(f, "/{}", Value::String(name.clone())),
             Step::Index(_) | Step::Each => f.write_str("/[]"),
         })
     }

@@ -33,6 +33,8 @@ pub(crate) struct Program {
     pub udfs: Vec<Text>,
     /// The paths of its [`Distance`]s.
     pub vector_paths: BTreeSet<ItemPath>,
+    /// About how much memory its constants take.
+    pub reserved_bytes: usize,
     /// Some call may cost far more than reading its arguments.
     pub has_slow_calls: bool,
 }
@@ -187,6 +189,8 @@ pub(crate) enum Expr {
     Object(Vec<(Text, Expr)>),
     Unary(UnaryOp, Box<Expr>),
     Binary(BinaryOp, Box<[Expr; 2]>),
+    /// Operators that apply from the left.
+    Run(Box<Expr>, Vec<(BinaryOp, Expr)>),
     Chain(Connective, Vec<Expr>),
     /// The condition, the value if it is true, and the value otherwise.
     Conditional(Box<[Expr; 3]>),

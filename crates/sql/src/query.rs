@@ -7,9 +7,11 @@ use crate::bind::bind;
 use crate::datum::Datum;
 use crate::error::{QueryError, Result};
 use crate::exec::Evaluator;
+use crate::functions::lookup;
+
 use crate::program::{OrderKey, Program};
 use crate::request::ResumeFilter;
-use crate::syntax::{Dialect, Projection};
+use crate::syntax::{Dialect, ExprKind, Projection};
 use crate::{
     Environment, ItemPath, Page, PageRequest, QuerySpec, Schema, Schemaless, Source, access, exec,
     syntax,
@@ -64,17 +66,17 @@ impl Query {
                 "Order-by over correlated collections is not supported.",
             ));
         }
-        if !order.is_empty() && !self.syntax.group_by.is_empty() {
-            return Err(QueryError::refused(
-                "'ORDER BY' is not supported in presence of GROUP BY.",
-            ));
-        }
         Ok(())
     }
 
     /// The order in which the query will ask its source for documents.
     pub fn reading_order(&self) -> &[OrderKey] {
-        if self.streams() { self.order() } else { self.access.leading_key.as_slice() }
+        let row_order = &self.access.row_order;
+        match self.streams() {
+            true => self.order(),
+            false if row_order.follows_documents => &row_order.keys,
+            false => &[],
+        }
     }
 
     /// About how many matching documents a page of so many rows reads.
@@ -82,7 +84,7 @@ impl Query {
         let limit = self.program.offset_limit.map(|(offset, limit)| offset + limit);
         let rows = [self.program.top, limit].into_iter().flatten().min();
         match rows.and_then(|rows| usize::try_from(rows).ok()) {
-            _ if !self.streams() && self.access.leading_key.is_none() => usize::MAX,
+            _ if !self.streams() && self.reading_order().is_empty() => usize::MAX,
             rows => rows.map_or(rows_max, |rows| rows.min(rows_max)),
         }
     }
@@ -148,7 +150,7 @@ impl Condition {
 
     pub fn holds(&self, document: &Document, environment: Environment<'_>) -> Result<bool> {
         let program = &self.0.program;
-        let mut evaluator = Evaluator::new(program.slot_count, environment);
+        let mut evaluator = Evaluator::new(program, environment);
         evaluator.finds_match(&program.stages[0], Datum::Text(document.view()))
     }
 }
@@ -173,7 +175,7 @@ fn check_definition(definition: &str, dialect: Dialect) -> Result<()> {
             if query.is_plain()
                 && syntax.sources.len() == 1
                 && syntax.filter.is_none()
-                && is_repeatable(value) =>
+                && !value.contains(&may_vary) =>
         {
             Ok(())
         }
@@ -185,14 +187,10 @@ fn check_definition(definition: &str, dialect: Dialect) -> Result<()> {
     }
 }
 
-fn is_repeatable(expr: &syntax::Expr) -> bool {
-    let mut repeatable = match &*expr.kind {
-        syntax::ExprKind::Subquery(..) | syntax::ExprKind::Parameter(_) => false,
-        syntax::ExprKind::Call(name, _) => {
-            crate::functions::lookup(&name.node).is_none_or(|function| function.deterministic)
-        }
-        _ => true,
-    };
-    expr.kind.for_each_child(|child| repeatable &= is_repeatable(child));
-    repeatable
+fn may_vary(expr: &ExprKind) -> bool {
+    match expr {
+        ExprKind::Subquery(..) | ExprKind::Parameter(_) => true,
+        ExprKind::Call(name, _) => lookup(&name.node).is_some_and(|it| !it.deterministic),
+        _ => false,
+    }
 }

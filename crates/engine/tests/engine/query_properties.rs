@@ -125,9 +125,16 @@ fn scanned(f: &Fixture, text: &str) -> Vec<Value> {
     };
     let items = Vec::from_iter(feed.iter().map(numbered));
     let query = Query::compile(&QuerySpec::new(text), &Schemaless).unwrap();
-    let request = PageRequest { rows_max: 1000, continuation: None };
-    let page = query.run_page(&items.as_slice(), request, Environment::at(0)).unwrap();
-    serde_json::from_str(&format!("[{}]", page.rows)).unwrap()
+    let (mut rows, mut token) = (Vec::new(), None::<String>);
+    loop {
+        let request = PageRequest { rows_max: 1000, continuation: token.as_deref() };
+        let page = query.run_page(&items.as_slice(), request, Environment::at(0)).unwrap();
+        rows.extend(serde_json::from_str::<Vec<Value>>(&format!("[{}]", page.rows)).unwrap());
+        token = page.continuation;
+        if token.is_none() {
+            return rows;
+        }
+    }
 }
 
 /// Asks each range for the plan's rewritten query, and merges the answers as an SDK does.

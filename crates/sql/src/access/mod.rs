@@ -2,19 +2,21 @@
 //! and the key ranges of a query plan all come from this one analysis.
 
 mod condition;
+mod grouping;
 mod keys;
 mod predicate;
 
 use std::collections::BTreeSet;
 
 use self::condition::{Finding, Reader};
+pub(crate) use self::grouping::RowOrder;
 pub use self::keys::{Cut, Interval, KeySet};
 pub use self::predicate::Predicate;
 use self::predicate::common_keys_at;
 use crate::Schema;
 use crate::bind::Origin;
 use crate::path::ItemPath;
-use crate::program::{Aggregate, AggregateKind, Expr, INPUT, Input, OrderKey, Program, Select};
+use crate::program::{Aggregate, AggregateKind, Expr, INPUT, Input, Program, Select};
 use crate::syntax::Connective;
 
 /// What a query asks of a container's indexes.
@@ -24,7 +26,7 @@ pub struct Access {
     pub predicate: Predicate,
     /// Each comparison and each `IN` value in those conditions is one.
     pub lookups: usize,
-    /// The paths of those conditions.
+    /// The paths of those conditions, and the indexed paths that aggregates read.
     pub indexed_paths: BTreeSet<ItemPath>,
     /// The paths that an index could serve, but that the policy leaves out.
     pub unindexed_paths: BTreeSet<ItemPath>,
@@ -32,8 +34,7 @@ pub struct Access {
     unserved: Predicate,
     /// The result needs only the number of documents for which the predicate holds.
     pub(crate) only_counts: bool,
-    /// The indexed path that groups or distinct rows are sorted by first.
-    pub(crate) leading_key: Option<OrderKey>,
+    pub(crate) row_order: RowOrder,
 }
 
 impl Access {
@@ -46,10 +47,8 @@ impl Access {
 /// Also moves the conditions that an index serves to the front of their select.
 pub(crate) fn analyze(program: &mut Program, origins: &[Origin], schema: &dyn Schema) -> Access {
     let reader = Reader { origins, schema };
-    let leading_key = match &program.stages[..] {
-        [only] if program.order.is_empty() => leading_key(only, &reader),
-        _ => None,
-    };
+    let row_order = RowOrder::arrange(program, origins);
+    let aggregated = aggregated_paths(&program.stages[0], &reader);
     let counts = counts_documents(&program.stages[0]);
     let (served, unserved) = split_conditions(&mut program.stages[0], &reader);
     let only_counts = counts && unserved.is_empty();
@@ -59,11 +58,11 @@ pub(crate) fn analyze(program: &mut Program, origins: &[Origin], schema: &dyn Sc
     Access {
         predicate: served.predicate,
         lookups: served.lookups,
-        indexed_paths: served.paths.into_iter().map(|(path, _)| path).collect(),
+        indexed_paths: served.paths.into_iter().map(|(path, _)| path).chain(aggregated).collect(),
         unindexed_paths: unindexed.map(|(path, _)| path).collect(),
         unserved: unserved.predicate,
         only_counts: only_counts && served.exact,
-        leading_key,
+        row_order,
     }
 }
 
@@ -96,16 +95,14 @@ fn counts_documents(select: &Select) -> bool {
     select.loops.is_empty() && grouping.is_some_and(|only| only.aggregates.iter().all(counts_all))
 }
 
-fn leading_key(select: &Select, reader: &Reader<'_>) -> Option<OrderKey> {
-    let first = match (&select.grouping, select.distinct, &select.projection) {
-        (Some(grouping), false, _) => grouping.keys.first()?,
-        (None, true, Expr::Object(members)) => &members.first()?.1,
-        (None, true, value) => value,
-        _ => return None,
+/// The service computes an aggregate of a path from that path's index.
+fn aggregated_paths(select: &Select, reader: &Reader<'_>) -> Vec<ItemPath> {
+    let aggregates = select.grouping.iter().flat_map(|grouping| &grouping.aggregates);
+    let indexed = |aggregate: &Aggregate| match Origin::of(&aggregate.argument, reader.origins) {
+        Origin::Stored(path) if !path.0.is_empty() && reader.schema.is_indexed(&path, false) => {
+            Some(path)
+        }
+        _ => None,
     };
-    let Origin::Stored(path) = Origin::of(first, reader.origins) else { return None };
-    let usable =
-        !path.0.is_empty() && path.is_single_valued() && reader.schema.is_indexed(&path, false);
-    let expr = Expr::Path(INPUT, path.0.clone());
-    usable.then_some(OrderKey { expr, path: Some(path), computed: false, descending: false })
+    aggregates.filter_map(indexed).collect()
 }

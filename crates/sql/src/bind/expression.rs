@@ -5,16 +5,18 @@ use std::mem;
 use cosmolite_model::limits::QUERY_UDFS_MAX;
 use cosmolite_model::{Text, Value};
 
-use super::{Aggregates, Binder, FULL_TEXT_SCORE, Origin, Use, fold};
+use super::{Aggregates, Binder, Clause, FULL_TEXT_SCORE, Origin, Use, fold};
 use crate::functions::Arity;
 use crate::like::LikePattern;
 use crate::path::Step;
 use crate::program::{Aggregate, AggregateKind, Expr, INPUT, Pattern};
-use crate::syntax::{Dialect, ExprKind, Name, Projection, Span, SubqueryKind, UnaryOp};
+use crate::syntax::{BinaryOp, Dialect, ExprKind, Name, Projection, Span, SubqueryKind, UnaryOp};
 use crate::{functions, syntax};
 
 const NESTED_AGGREGATE: &str =
     "Cannot perform an aggregate function on an expression containing an aggregate or a subquery.";
+const GROUPED_AGGREGATE: &str =
+    "Cannot use an aggregate or a subquery in an expression of the GROUP BY clause.";
 
 impl Binder<'_> {
     pub(super) fn expr(&mut self, expr: &syntax::Expr) -> Expr {
@@ -55,6 +57,7 @@ impl Binder<'_> {
             ExprKind::Index(base, index) => self.index(base, index, span),
             ExprKind::Unary(op, operand) => Expr::Unary(*op, Box::new(self.expr(operand))),
             ExprKind::Binary(op, left, right) => Expr::Binary(*op, self.operands([left, right])),
+            ExprKind::Run(first, rest) => self.run(first, rest),
             ExprKind::Chain(connective, terms) => fold::chain(*connective, self.exprs(terms)),
             ExprKind::Conditional { condition, then, otherwise } => {
                 Expr::Conditional(self.operands([condition, then, otherwise]))
@@ -75,6 +78,11 @@ impl Binder<'_> {
             ExprKind::Udf(name, arguments) => self.udf(name, arguments, span),
             ExprKind::Subquery(kind, query) => self.subquery_value(*kind, query, span),
         }
+    }
+
+    fn run(&mut self, first: &syntax::Expr, rest: &[(BinaryOp, syntax::Expr)]) -> Expr {
+        let first = Box::new(self.expr(first));
+        Expr::Run(first, rest.iter().map(|(op, next)| (*op, self.expr(next))).collect())
     }
 
     fn negate_if(&mut self, negated: bool, test: Expr, span: Span) -> Expr {
@@ -174,10 +182,13 @@ impl Binder<'_> {
     }
 
     fn escape_character(&mut self, escape: &syntax::Expr) -> Option<char> {
-        let character =
-            self.expr(escape).as_constant().and_then(|text| text.as_str()?.parse().ok());
+        let bound = self.expr(escape);
+        let text = bound.as_constant().and_then(Value::as_str).unwrap_or_default();
+        let character = text.parse().ok();
         if character.is_none() {
-            self.fault(escape.span, 2210, "The ESCAPE value must be a string of one character.");
+            let message =
+                format!("The invalid escape character '{text}' was specified in a LIKE predicate.");
+            self.fault(escape.span, 2207, message);
         }
         character
     }
@@ -197,10 +208,10 @@ impl Binder<'_> {
                 _ => self.wrong_arity(name, Arity { min: 3, max: Some(3) }, span),
             };
         }
-        let arguments = self.exprs(arguments);
+        let bound = self.exprs(arguments);
         match functions::lookup(&name.node) {
-            Some(function) if function.arity.accepts(arguments.len()) => {
-                self.with_policy(function, arguments, span)
+            Some(function) if function.arity.accepts(bound.len()) => {
+                self.with_policy(function, bound, arguments)
             }
             Some(function) => self.wrong_arity(name, function.arity, span),
             None if name.node.eq_ignore_ascii_case(FULL_TEXT_SCORE) => {
@@ -227,7 +238,7 @@ impl Binder<'_> {
 
     fn aggregate(&mut self, kind: AggregateKind, argument: &syntax::Expr, span: Span) -> Expr {
         let first_use = self.ungrouped.len();
-        let place = mem::replace(&mut self.aggregates, Aggregates::Nested);
+        let place = mem::replace(&mut self.aggregates, Aggregates::Nested(span));
         let argument = self.expr(argument);
         self.aggregates = place;
         self.ungrouped.truncate(first_use);
@@ -237,10 +248,13 @@ impl Binder<'_> {
                 aggregates.push(Aggregate { kind, argument, slot });
                 Expr::slot(slot)
             }
-            Aggregates::Nested => self.fault(span, 2101, NESTED_AGGREGATE),
-            Aggregates::Misplaced => {
-                self.fault(span, 2100, "An aggregate function may only appear in the select list.")
+            &mut Aggregates::Nested(outer) => self.fault(outer, 2101, NESTED_AGGREGATE),
+            Aggregates::Misplaced(Clause::Where) => {
+                self.fault(span, 2104, "Aggregates are not allowed in the WHERE clause.")
             }
+            Aggregates::Misplaced(Clause::GroupBy) => self.fault(span, 2111, GROUPED_AGGREGATE),
+            // The key is refused for being no path.
+            Aggregates::Misplaced(Clause::OrderBy) => Expr::UNDEFINED,
         }
     }
 
@@ -259,14 +273,21 @@ impl Binder<'_> {
     }
 
     fn subquery_value(&mut self, kind: SubqueryKind, query: &syntax::Select, span: Span) -> Expr {
-        if matches!(self.aggregates, Aggregates::Nested) {
-            return self.fault(span, 2101, NESTED_AGGREGATE);
+        match self.aggregates {
+            // Only an aggregate over the container is split among partitions.
+            Aggregates::Nested(outer) if !self.is_correlated => {
+                return self.fault(outer, 2101, NESTED_AGGREGATE);
+            }
+            Aggregates::Misplaced(Clause::GroupBy) => {
+                return self.fault(span, 2111, GROUPED_AGGREGATE);
+            }
+            _ => {}
         }
         let select = self.subquery(query, false);
-        if kind == SubqueryKind::Scalar && !select.has_one_row_at_most() && query.top.is_none() {
-            let message = "The cardinality of a scalar subquery result set cannot be greater than \
-                           one. Consider using an ARRAY expression with the subquery.";
-            return self.fault(span, 2201, message);
+        if kind == SubqueryKind::Scalar && !select.has_one_row_at_most() {
+            let message =
+                "The cardinality of a scalar subquery result set cannot be greater than one.";
+            return self.fault(query.spans.whole, 2201, message);
         }
         Expr::Subquery(kind, select)
     }

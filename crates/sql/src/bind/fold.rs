@@ -7,12 +7,15 @@ use cosmolite_model::Value;
 use super::Binder;
 use crate::datum::Size;
 use crate::exec;
-use crate::limits::HELD_BYTES_MAX;
+use crate::limits::COUNTED_BYTES_MAX;
+use crate::memory::{heap_bytes, own_bytes};
 use crate::program::Expr;
 use crate::syntax::{BinaryOp, Comparison, Connective, Span};
 
 /// The index keys that are made of a parameter take several times the memory of its JSON.
-const PARAMETER_WEIGHT: usize = 8;
+const PARAMETER_WEIGHT: usize = 6;
+/// Past this much memory, calls and concatenations are left for the run, which has a deadline.
+const FOLDED_BYTES_MAX: usize = 16 << 20;
 /// Compiling has no deadline, so it makes only a few small searches, as of a list for some values.
 const SEARCHES_MAX: usize = 16;
 const SEARCHED_BYTES_MAX: usize = 1024;
@@ -21,7 +24,8 @@ impl Binder<'_> {
     /// Evaluates an expression whose operands are constants. One that fails is left for the run,
     /// which may never reach it.
     pub(super) fn fold(&mut self, expr: Expr, span: Span) -> Expr {
-        if self.is_overdrawn() {
+        let may_grow = matches!(expr, Expr::Call(..) | Expr::Binary(BinaryOp::Concat, _));
+        if self.is_overdrawn() || (may_grow && self.reserved_bytes > FOLDED_BYTES_MAX) {
             return expr;
         }
         let Some(operand_bytes) = constant_operand_bytes(&expr) else { return expr };
@@ -34,7 +38,8 @@ impl Binder<'_> {
                 || searches.replace(searches.get() + 1) >= SEARCHES_MAX
         };
         let Ok(value) = exec::evaluate_constant(&expr, &should_stop) else { return expr };
-        self.reserve(Size::of(&value).bytes, span);
+        // The operands of a literal are its parts, and are counted already.
+        self.reserve(if may_grow { heap_bytes(&value) } else { own_bytes(&value) }, span);
         Expr::Constant(value)
     }
 
@@ -47,7 +52,7 @@ impl Binder<'_> {
     }
 
     fn is_overdrawn(&self) -> bool {
-        self.reserved_bytes > HELD_BYTES_MAX
+        self.reserved_bytes > COUNTED_BYTES_MAX
     }
 
     /// Counts memory that compiling takes beyond the size of the text. Past the limit it records a

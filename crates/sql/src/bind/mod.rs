@@ -3,6 +3,7 @@
 
 mod expression;
 mod fold;
+mod order;
 mod origin;
 mod rank;
 mod search;
@@ -18,8 +19,8 @@ pub(crate) use self::origin::Origin;
 pub(crate) use self::rank::FULL_TEXT_SCORE;
 use crate::error::{Fault, QueryError, Result};
 use crate::limits::FAULTS_MAX;
-use crate::path::{ItemPath, Step};
-use crate::program::{Aggregate, Expr, INPUT, OrderKey, Program, Select, Slot};
+use crate::path::ItemPath;
+use crate::program::{Aggregate, Expr, Program, Select, Slot};
 use crate::syntax::{self, Span};
 use crate::{QuerySpec, Schema};
 
@@ -36,7 +37,8 @@ pub(crate) fn bind(
         origins: vec![Origin::Stored(ItemPath::default())],
         stages: Vec::new(),
         reads_documents: false,
-        aggregates: Aggregates::Misplaced,
+        aggregates: Aggregates::Misplaced(Clause::Where),
+        is_correlated: false,
         group_keys: Vec::new(),
         ungrouped: Vec::new(),
         in_computed_property: false,
@@ -48,12 +50,16 @@ pub(crate) fn bind(
         faults: Vec::new(),
     };
     let top = query.top.as_ref().map(|top| binder.count(top, Count::Top));
-    let mut select = binder.select(query, true);
+    let select = binder.select(query, true);
     let ranking = binder.ranking(query, &select);
-    let order = binder.order_by(query, &mut select);
+    let order = binder.order_by(query, &select);
     let offset_limit = query.offset_limit.as_ref().map(|(offset, limit)| {
         (binder.count(offset, Count::Offset), binder.count(limit, Count::Limit))
     });
+    if top.is_some() && offset_limit.is_some() {
+        let message = "A TOP cannot be used in the same query or subquery as an OFFSET.";
+        binder.fault(query.spans.whole, 2205, message);
+    }
     let Binder { mut stages, reads_documents, origins, udfs, vector_paths, faults, .. } = binder;
     if !faults.is_empty() {
         return Err(QueryError::Compile(faults));
@@ -71,6 +77,7 @@ pub(crate) fn bind(
             slot_count,
             udfs,
             vector_paths,
+            reserved_bytes: binder.reserved_bytes,
             has_slow_calls: binder.has_slow_calls,
         },
         origins,
@@ -87,6 +94,8 @@ struct Binder<'a> {
     stages: Vec<Select>,
     reads_documents: bool,
     aggregates: Aggregates,
+    /// The select that is being bound reads values of one row, and not the container.
+    is_correlated: bool,
     /// The `GROUP BY` keys of the projections that are being bound.
     group_keys: Vec<Expr>,
     /// Uses of variables that no group key or aggregate has covered so far.
@@ -103,8 +112,17 @@ struct Binder<'a> {
 /// What becomes of an aggregate in the expression that is being bound.
 enum Aggregates {
     Collected(Vec<Aggregate>),
-    Nested,
-    Misplaced,
+    /// It stands inside the aggregate at that span.
+    Nested(Span),
+    Misplaced(Clause),
+}
+
+/// A clause that may not have an aggregate.
+#[derive(Clone, Copy)]
+enum Clause {
+    Where,
+    GroupBy,
+    OrderBy,
 }
 
 struct Use {
@@ -152,53 +170,11 @@ impl Binder<'_> {
             Count::Limit => (2061, "LIMIT"),
             Count::Offset => (2062, "OFFSET"),
         };
-        let message = if value > Some(0) && !matches!(clause, Count::Top) {
-            format!("The {word} count value exceeds the maximum allowed value.")
-        } else {
-            format!("The count value provided for a {word} clause must be an integer.")
+        let message = match clause {
+            Count::Top => "The count value provided for a TOP clause must be an integer.".into(),
+            _ => format!("The {word} count value exceeds the maximum allowed value."),
         };
         self.fault(count.span, code, message);
         0
-    }
-
-    fn order_by(&mut self, query: &syntax::Select, select: &mut Select) -> Vec<OrderKey> {
-        if query.rank().is_some() {
-            return vec![OrderKey::of_score(Expr::Rank, false)];
-        }
-        match self.score_key(query, select) {
-            Some(key) => vec![key],
-            None => query.sort_keys().iter().filter_map(|key| self.order_key(key)).collect(),
-        }
-    }
-
-    fn order_key(&mut self, key: &syntax::SortKey) -> Option<OrderKey> {
-        let expr = self.expr(&key.expr);
-        let Some(ascending) = self.path_key(&expr, key.expr.span) else {
-            self.refuse_order_key();
-            return None;
-        };
-        Some(OrderKey { descending: key.descending == Some(true), ..ascending })
-    }
-
-    /// The ascending key for a value that comes from a path of the document.
-    fn path_key(&mut self, value: &Expr, span: Span) -> Option<OrderKey> {
-        let (path, computed) = match self.origin(value) {
-            Origin::Stored(path) => (path, false),
-            Origin::Computed(path) => (path, true),
-            _ => return None,
-        };
-        // Documents are sorted before any loop runs, so the key must not read a loop's slot.
-        let from_document = |base, step: &Step| self.access(base, step.clone(), span);
-        let expr = path.0.iter().fold(Expr::slot(INPUT), from_document);
-        Some(OrderKey { expr, path: Some(path), computed, descending: false })
-    }
-
-    /// The service maps keys to paths only in a query that is otherwise sound.
-    fn refuse_order_key(&mut self) {
-        if self.faults.is_empty() {
-            let message = "Unsupported ORDER BY clause. ORDER BY item expression could not be \
-                           mapped to a document path.";
-            self.record(|| Fault { code: 2206, span: None, message: message.into() });
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! Binds the orders that follow a score: `ORDER BY VectorDistance(...)` and `ORDER BY RANK`.
 
+use cosmolite_model::limits::QUERY_JOINS_MAX;
 use cosmolite_model::{Text, Value};
 
 use super::Binder;
@@ -12,13 +13,12 @@ use crate::syntax::{self, ExprKind, Span};
 /// It is no function of one document, so the table of functions lacks it.
 pub(crate) const FULL_TEXT_SCORE: &str = "FullTextScore";
 
+const NO_SCORE: &str = "The ORDER BY RANK clause must be followed by a VectorDistance and/or a \
+                        FullTextScore function call.";
+
 impl Binder<'_> {
     /// The key of a query that is ordered by one score, nearest or best first.
-    pub(super) fn score_key(
-        &mut self,
-        query: &syntax::Select,
-        select: &mut Select,
-    ) -> Option<OrderKey> {
+    pub(super) fn score_key(&mut self, query: &syntax::Select) -> Option<OrderKey> {
         let [written] = query.sort_keys() else { return None };
         let span = written.expr.span;
         let ExprKind::Call(name, arguments) = &*written.expr.kind else { return None };
@@ -26,9 +26,9 @@ impl Binder<'_> {
             (function.group == Group::Vector || Builtin(function).is(TEXT_SCORE))
                 && function.arity.accepts(arguments.len())
         })?;
-        let arguments = self.score_arguments(arguments);
+        let bound = self.score_arguments(arguments);
         if !Builtin(function).is(VECTOR_DISTANCE) {
-            let score = self.with_policy(function, arguments, span);
+            let score = self.with_policy(function, bound, arguments);
             return Some(OrderKey::of_score(score, written.descending == Some(true)));
         }
         if written.descending.is_some() {
@@ -36,12 +36,7 @@ impl Binder<'_> {
                            is not supported. The most similar results always come first.";
             self.fault(span, 2214, message);
         }
-        let (distance, metric) = self.vector_call(function, arguments, span);
-        // Undefined is the least value, so clients would merge it ahead of the nearest vector.
-        if !metric.is_similarity() && select.grouping.is_none() {
-            let is_defined = functions::lookup("IS_DEFINED").map(Builtin)?;
-            select.conditions.push(Expr::Call(is_defined, vec![distance.clone()]));
-        }
+        let (distance, metric) = self.vector_call(function, bound, arguments);
         Some(OrderKey::of_score(distance, metric.is_similarity()))
     }
 
@@ -61,25 +56,29 @@ impl Binder<'_> {
     }
 
     pub(super) fn ranking(&mut self, query: &syntax::Select, select: &Select) -> Option<Ranking> {
-        let rank = query.rank()?;
-        if let Some((code, clause)) = unrankable(query, select) {
-            let message = format!("{clause} not allowed with the ORDER BY RANK clause.");
-            // The service reports this ahead of any fault inside the clause.
-            self.faults.insert(0, Fault::at(rank.span, code, message));
+        let (rank, clause) = (query.rank()?, query.order_by.as_ref()?.span);
+        let conflicts = conflicts(query, select, clause);
+        if !conflicts.is_empty() {
+            // The service reports these ahead of any fault inside the clauses.
+            self.faults.splice(..0, conflicts);
             return None;
         }
         let (written, weights) = rank.fused_scores();
-        if rank.arguments_of("RRF").is_some() && !(2..=RANK_SCORES_MAX).contains(&written.len()) {
-            let message = format!("The RRF function requires 2 to {RANK_SCORES_MAX} scores.");
+        if rank.arguments_of("RRF").is_some() && written.len() < 2 {
+            self.fault(clause, 2221, NO_SCORE);
+            return None;
+        }
+        if written.len() > RANK_SCORES_MAX {
+            let message = format!("The RRF function takes at most {RANK_SCORES_MAX} scores.");
             self.fault(rank.span, 2050, message);
             return None;
         }
-        let scores = written.iter().filter_map(|score| self.score(score)).collect();
-        let weights = weights.and_then(|weights| self.weights(weights, written.len()));
+        let scores = written.iter().filter_map(|score| self.score(score, clause)).collect();
+        let weights = weights.and_then(|weights| self.weights(weights, written.len(), clause));
         Some(Ranking { scores, weights })
     }
 
-    fn score(&mut self, score: &syntax::Expr) -> Option<Score> {
+    fn score(&mut self, score: &syntax::Expr, clause: Span) -> Option<Score> {
         if let Some([text, terms @ ..]) = score.arguments_of(FULL_TEXT_SCORE) {
             // The plan repeats the text's expression for each term.
             let copy_bytes = (text.span.end - text.span.start) * size_of::<syntax::Expr>();
@@ -92,13 +91,11 @@ impl Binder<'_> {
         let function = functions::lookup(VECTOR_SCORE)?;
         match score.arguments_of(VECTOR_DISTANCE) {
             Some(arguments) if function.arity.accepts(arguments.len()) => {
-                let arguments = self.score_arguments(arguments);
-                Some(Score::Vector(self.with_policy(function, arguments, score.span)))
+                let bound = self.score_arguments(arguments);
+                Some(Score::Vector(self.with_policy(function, bound, arguments)))
             }
             _ => {
-                let message = "The ORDER BY RANK clause must be followed by a call of \
-                               VectorDistance or FullTextScore, or by RRF over such calls.";
-                self.fault(score.span, 2221, message);
+                self.fault(clause, 2221, NO_SCORE);
                 None
             }
         }
@@ -116,29 +113,46 @@ impl Binder<'_> {
         terms
     }
 
-    fn weights(&mut self, written: &syntax::Expr, scores: usize) -> Option<Vec<f64>> {
+    fn weights(&mut self, written: &syntax::Expr, scores: usize, clause: Span) -> Option<Vec<f64>> {
+        let known_faults = self.faults.len();
         let bound = self.expr(written);
+        // The service reports only that the array is no literal.
+        self.faults.truncate(known_faults);
         let weight = |value: &Value| value.as_f64().filter(|weight| weight.is_finite());
         let listed = bound.as_constant().and_then(Value::as_array).filter(|it| it.len() == scores);
         let weights = listed.and_then(|listed| listed.iter().map(weight).collect());
         if weights.is_none() {
             let message = "The last parameter of the RRF function is an optional array of \
-                           weights. When present, it must hold one number for each score.";
-            self.fault(written.span, 2229, message);
+                           weights. When present, it must be a literal array of numbers, one for \
+                           each of the component scores used for the RRF function. The length of \
+                           this array must be the same as the number of the component scores.";
+            self.fault(clause, 2229, message);
         }
         weights
     }
 }
 
-/// The code and the name of a clause that cannot go with a rank, which is one row's for each item.
-fn unrankable(query: &syntax::Select, select: &Select) -> Option<(u16, &'static str)> {
+/// The faults of clauses that cannot go with a rank, which belongs to a whole item.
+fn conflicts(query: &syntax::Select, select: &Select, clause: Span) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    let mut refuse = |span, code, subject: &str| {
+        let message = format_args!("{subject} not allowed with the ORDER BY RANK clause.");
+        faults.push(Fault::at(span, code, message));
+    };
     match &query.sources[..] {
-        [] => Some((2221, "A query without FROM is")),
-        [_, _, ..] => Some((2224, "The JOIN operator is")),
-        [only] if only.iterates => Some((2223, "The IN operator is")),
-        [only] if matches!(*only.input.kind, ExprKind::Subquery(..)) => {
-            Some((2225, "Subqueries in the FROM clause are"))
-        }
-        _ => select.combines_rows().then_some((2226, "DISTINCT, GROUP BY and aggregates are")),
+        [] => refuse(clause, 2221, "A query without FROM is"),
+        [first, .., last] => refuse(first.span().to(last.span()), 2224, "The JOIN operator is"),
+        [_] => {}
     }
+    for source in query.sources.iter().take(QUERY_JOINS_MAX + 1) {
+        if source.iterates {
+            refuse(source.span(), 2223, "The FROM clause with the IN operator is");
+        } else if matches!(*source.input.kind, ExprKind::Subquery(..)) {
+            refuse(source.input.span, 2225, "Subqueries in the FROM clause are");
+        }
+    }
+    if select.combines_rows() {
+        refuse(clause, 2226, "DISTINCT, GROUP BY and aggregates are");
+    }
+    faults
 }

@@ -6,7 +6,7 @@ use std::mem;
 use cosmolite_model::Text;
 use cosmolite_model::limits::QUERY_JOINS_MAX;
 
-use super::{Aggregates, Binder, Origin};
+use super::{Aggregates, Binder, Clause, Origin};
 use crate::limits::GROUP_KEYS_MAX;
 use crate::path::Step;
 use crate::program::{Expr, Grouping, INPUT, Input, Loop, Select, Slot};
@@ -15,9 +15,11 @@ use crate::syntax::{self, Connective, ExprKind, Projection, Span};
 impl Binder<'_> {
     /// Leaves the select's names in scope. With `outermost`, its `FROM` names the container.
     pub(super) fn select(&mut self, query: &syntax::Select, outermost: bool) -> Select {
-        let outer_aggregates = mem::replace(&mut self.aggregates, Aggregates::Misplaced);
+        let outer_aggregates =
+            mem::replace(&mut self.aggregates, Aggregates::Misplaced(Clause::Where));
+        let was_correlated = mem::replace(&mut self.is_correlated, !outermost);
         let (first_variable, first_use) = (self.variables.len(), self.ungrouped.len());
-        let (loops, slots) = self.sources(&query.sources, outermost);
+        let (loops, slots) = self.sources(query, outermost);
         let mut conditions = Vec::new();
         if let Some(filter) = &query.filter {
             push_conjuncts(self.expr(filter), &mut conditions);
@@ -27,11 +29,11 @@ impl Binder<'_> {
         let first_projected_use = self.ungrouped.len();
         let (projection, grouping) = self.grouped_projection(query, keys, &slots);
         if grouping.is_some() {
-            self.refuse_ungrouped(first_projected_use, first_variable);
+            self.refuse_ungrouped(first_projected_use, first_variable, 2102, "select list");
         }
         let uses = self.ungrouped.split_off(first_use);
         self.ungrouped.extend(uses.into_iter().filter(|used| used.variable < first_variable));
-        self.aggregates = outer_aggregates;
+        (self.aggregates, self.is_correlated) = (outer_aggregates, was_correlated);
         let distinct = query.distinct;
         Select { loops, conditions, indexed_conditions: None, grouping, projection, distinct }
     }
@@ -45,28 +47,33 @@ impl Binder<'_> {
     }
 
     fn refuse_outer_clauses(&mut self, query: &syntax::Select) {
-        if let Some(top) = &query.top {
-            self.fault(top.span, 2203, "'TOP' is not supported in subqueries.");
+        let mut refuse = |span, code, clause: &str| {
+            self.fault(span, code, format_args!("{clause} is not supported in subqueries."));
+        };
+        match &query.order_by {
+            Some(order) if query.rank().is_some() => {
+                refuse(order.span, 2228, "The ORDER BY RANK clause");
+            }
+            Some(order) => refuse(order.span, 2202, "'ORDER BY'"),
+            None => {}
         }
-        if let Some(score) = query.rank() {
-            self.fault(score.span, 2228, "The ORDER BY RANK clause is not allowed in a subquery.");
-        } else if let Some(order) = &query.order_by {
-            self.fault(order.span, 2202, "'ORDER BY' is not supported in subqueries.");
+        if query.offset_limit.is_some() {
+            refuse(query.spans.offset_limit, 2204, "'OFFSET LIMIT' clause");
         }
-        if let Some((offset, limit)) = &query.offset_limit {
-            let span = offset.span.to(limit.span);
-            self.fault(span, 2204, "'OFFSET LIMIT' clause is not supported in subqueries.");
+        if query.top.is_some() {
+            refuse(query.spans.top, 2203, "'TOP'");
         }
     }
 
     /// The loops, and the slot of each source.
-    fn sources(&mut self, sources: &[syntax::Source], outermost: bool) -> (Vec<Loop>, Vec<Slot>) {
-        if let Some(extra) = sources.get(QUERY_JOINS_MAX + 1) {
+    fn sources(&mut self, query: &syntax::Select, outermost: bool) -> (Vec<Loop>, Vec<Slot>) {
+        let sources = &query.sources;
+        if sources.len() > QUERY_JOINS_MAX + 1 {
             let message = format!(
                 "The SQL query exceeded the maximum number of joins. The allowed limit is \
                  {QUERY_JOINS_MAX}."
             );
-            self.fault(extra.input.span, 3006, message);
+            self.fault(query.spans.whole, 3002, message);
         }
         let first_variable = self.variables.len();
         let (mut loops, mut slots) = (Vec::new(), Vec::new());
@@ -115,7 +122,11 @@ impl Binder<'_> {
         let Some(name) = source.name() else { return };
         if self.variables[first_variable..].iter().any(|(taken, _)| taken == name) {
             let span = source.alias.as_ref().map_or(source.input.span, |alias| alias.span);
-            self.fault(span, 2020, format!("The input set alias '{name}' is specified twice."));
+            let message = format!(
+                "The input set name or alias '{name}' is specified more than once in the FROM \
+                 clause."
+            );
+            self.fault(span, 2021, message);
         }
         self.variables.push((name.clone(), slot));
     }
@@ -124,7 +135,17 @@ impl Binder<'_> {
         if let Some(extra) = keys.get(GROUP_KEYS_MAX) {
             self.fault(extra.span, 3010, format!("GROUP BY takes at most {GROUP_KEYS_MAX} keys."));
         }
-        self.exprs(&keys[..keys.len().min(GROUP_KEYS_MAX)])
+        self.aggregates = Aggregates::Misplaced(Clause::GroupBy);
+        keys.iter().take(GROUP_KEYS_MAX).map(|key| self.group_key(key)).collect()
+    }
+
+    fn group_key(&mut self, key: &syntax::Expr) -> Expr {
+        let bound = self.expr(key);
+        if !key.contains(&|part| matches!(part, ExprKind::Name(_))) {
+            let message = "Each GROUP BY expression must contain at least one property reference.";
+            self.fault(key.span, 2110, message);
+        }
+        bound
     }
 
     fn grouped_projection(
@@ -138,7 +159,7 @@ impl Binder<'_> {
         self.aggregates = Aggregates::Collected(Vec::new());
         let projection = self.projection(query, sources);
         let keys = self.group_keys.split_off(first_key);
-        match mem::replace(&mut self.aggregates, Aggregates::Misplaced) {
+        match mem::replace(&mut self.aggregates, Aggregates::Misplaced(Clause::Where)) {
             Aggregates::Collected(aggregates) if !(aggregates.is_empty() && keys.is_empty()) => {
                 (projection, Some(Grouping { keys, aggregates }))
             }
@@ -151,15 +172,19 @@ impl Binder<'_> {
         match (&query.projection.node, sources) {
             (Projection::Value(value), _) => self.expr(value),
             (Projection::Columns(columns), _) => {
-                let columns = syntax::named(columns).map(|(name, value)| (name, value.span, value));
-                self.object(columns)
+                let named = syntax::named(columns).zip(columns);
+                self.object(named.map(|((name, value), column)| (name, column.name_span(), value)))
+            }
+            (Projection::Star, []) => {
+                let message = "Syntax error, 'SELECT *' is not valid if FROM clause is omitted.";
+                self.fault(span, 1021, message)
             }
             (Projection::Star, _) if !query.group_by.is_empty() => {
-                self.fault(span, 2041, "'SELECT *' is not valid with GROUP BY.")
+                self.fault(span, 2041, "'SELECT *' is not allowed with GROUP BY.")
             }
             (Projection::Star, [only]) => Expr::slot(*only),
             (Projection::Star, _) => {
-                self.fault(span, 2040, "'SELECT *' is only valid with a single input set.")
+                self.fault(span, 2042, "'SELECT *' is only valid with a single input set.")
             }
         }
     }
@@ -182,15 +207,21 @@ impl Binder<'_> {
         Expr::Object(bound)
     }
 
-    fn refuse_ungrouped(&mut self, first_use: usize, first_variable: usize) {
+    pub(super) fn refuse_ungrouped(
+        &mut self,
+        first_use: usize,
+        first_variable: usize,
+        code: u16,
+        place: &str,
+    ) {
         let own = self.ungrouped[first_use..].iter().filter(|used| used.variable >= first_variable);
         for span in own.map(|used| used.span).collect::<Vec<_>>() {
             let message = format!(
-                "Property reference '{}' is invalid in the select list because it is not \
+                "Property reference '{}' is invalid in the {place} because it is not \
                  contained in either an aggregate function or the GROUP BY clause.",
                 span.of(&self.spec.text)
             );
-            self.fault(span, 2102, message);
+            self.fault(span, code, message);
         }
     }
 }

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use cosmolite_model::Value;
 
 use super::operators::is_container;
-use crate::datum::{Datum, Held, Size};
+use crate::datum::Datum;
 use crate::error::Result;
+use crate::memory::{Budget, heap_bytes, list_entry_bytes, set_entry_bytes};
 use crate::program::AggregateKind;
 
 pub(super) struct Accumulator {
@@ -14,8 +15,7 @@ pub(super) struct Accumulator {
     count: i64,
     /// The sum, or the least or greatest value so far.
     value: Value,
-    /// The longest string that `value` has been.
-    string_bytes: usize,
+
     /// An input of the wrong type makes the result undefined.
     spoiled: bool,
     list: Vec<Value>,
@@ -26,22 +26,14 @@ impl Accumulator {
     pub(super) fn new(kind: AggregateKind) -> Self {
         let sums = matches!(kind, AggregateKind::Sum | AggregateKind::Average);
         let value = sums.then_some(0.0).into();
-        Self {
-            kind,
-            count: 0,
-            value,
-            string_bytes: 0,
-            spoiled: false,
-            list: Vec::new(),
-            seen: BTreeSet::new(),
-        }
+        Self { kind, count: 0, value, spoiled: false, list: Vec::new(), seen: BTreeSet::new() }
     }
 
     pub(super) fn counted(count: u64) -> Self {
         Self { count: count.cast_signed(), ..Self::new(AggregateKind::Count) }
     }
 
-    pub(super) fn add(&mut self, input: Datum<'_>, held: &mut Held) -> Result<()> {
+    pub(super) fn add(&mut self, input: Datum<'_>, budget: &mut Budget) -> Result<()> {
         if !input.is_defined() || self.spoiled {
             return Ok(());
         }
@@ -58,28 +50,23 @@ impl Accumulator {
                 let input = input.into_key();
                 self.spoiled = is_container(&input);
                 if self.count == 0 || (input < self.value) == (self.kind == AggregateKind::Min) {
-                    self.keep(input, held)?;
+                    budget.give_back(heap_bytes(&self.value));
+                    budget.take(heap_bytes(&input))?;
+                    self.value = input;
                 }
             }
             AggregateKind::MakeList | AggregateKind::MakeSet => {
-                let (size, input) = (input.size(), input.into_value());
-                if self.kind == AggregateKind::MakeList || self.seen.insert(input.clone()) {
-                    held.add(size)?;
+                let input = budget.parse_uncounted(input)?;
+                let is_set = self.kind == AggregateKind::MakeSet;
+                if !is_set || self.seen.insert(input.clone()) {
+                    let in_set = if is_set { set_entry_bytes::<Value>(self.list.len()) } else { 0 };
+                    let in_list = list_entry_bytes::<Value>(self.list.len());
+                    budget.take(heap_bytes(&input) + in_list + in_set)?;
                     self.list.push(input);
                 }
             }
         }
         self.count += 1;
-        Ok(())
-    }
-
-    fn keep(&mut self, value: Value, held: &mut Held) -> Result<()> {
-        let bytes = value.as_str().map_or(0, str::len);
-        if bytes > self.string_bytes {
-            self.string_bytes = bytes;
-            held.add(Size::of(&value))?;
-        }
-        self.value = value;
         Ok(())
     }
 

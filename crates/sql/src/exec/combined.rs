@@ -1,7 +1,8 @@
 //! Pages a query whose rows each depend on many documents: aggregates, groups and distinct values.
 //!
-//! Such rows come in the order of their keys, and a token holds the keys of the last. If an index
-//! has the first key, a page reads only the documents of its own rows. If not, it reads them all.
+//! Such rows come in the order of their keys, and a token holds the keys of the last. Keys that
+//! are paths of the document come first, so a page reads only the documents of its own rows and of
+//! those that tie with them on all such keys.
 
 use cosmolite_model::Value;
 
@@ -9,11 +10,14 @@ use super::Position;
 use super::collector::{CollectedRow, Collector};
 use super::cursor::{Cursor, fingerprint};
 use super::loops::Matches;
+use super::order::{compare_leading, compare_rows};
 use super::output::write_datum;
 use super::page::Run;
 use crate::datum::Datum;
 use crate::error::Result;
-use crate::program::{Expr, INPUT, Select};
+use crate::memory::block_bytes;
+use crate::program::{INPUT, OrderKey, Select};
+use crate::request::ResumeFilter;
 
 impl<'a> Run<'a> {
     pub(super) fn combined(
@@ -21,21 +25,25 @@ impl<'a> Run<'a> {
         stages: &'a [Select],
         cursor: Option<Cursor>,
     ) -> Result<Option<Cursor>> {
+        let order = &self.query.access.row_order.keys;
+        let empty = self.evaluator.budget;
         let mut collector = Collector::new(&stages[0]);
         let mut more = self.first_stage(&stages[0], cursor.as_ref(), &mut collector)?;
         for select in &stages[1..] {
-            let rows = collector.finish(&mut self.evaluator)?;
+            let rows = collector.finish(&mut self.evaluator, &[])?;
+            let input_bytes = self.evaluator.budget.taken_since(empty);
             collector = Collector::new(select);
             for row in rows.into_iter().filter(|row| row.value.is_defined()) {
                 self.evaluator.slots[INPUT] = row.value;
                 self.collect(select, &mut collector)?;
             }
+            self.evaluator.budget.give_back(input_bytes);
         }
-        let mut rows = collector.finish(&mut self.evaluator)?;
-        give_keys(&mut rows, &stages[stages.len() - 1]);
+        let mut rows = collector.finish(&mut self.evaluator, order)?;
+        self.give_keys(&mut rows, &stages[stages.len() - 1])?;
 
         let mut last_keys = None;
-        for row in rows.drain(cursor.map_or(0, |cursor| first_after(&rows, &cursor))..) {
+        for row in rows.drain(cursor.map_or(0, |cursor| first_after(&rows, &cursor, order))..) {
             if !self.pager.offer(|out| write_datum(&row.value, out))? {
                 more = true;
                 break;
@@ -76,18 +84,17 @@ impl<'a> Run<'a> {
         collector: &mut Collector<'a, 'a>,
     ) -> Result<bool> {
         let order = self.query.reading_order();
-        let first_key = cursor.and_then(|cursor| cursor.position.keys.first());
-        let from = first_key
-            .filter(|_| !order.is_empty())
-            .map(|key| Position::at_edge(vec![Datum::Value(key.clone()).into_key()], false, order));
-        // The row of an abridged token may lie any distance on.
-        let may_pause = !order.is_empty() && cursor.is_none_or(|at| at.fingerprint.is_none());
+        let from = match cursor {
+            _ if order.is_empty() => None,
+            Some(cursor) => Some(cursor.first_alike(order)),
+            None => self.resumed_groups(order)?,
+        };
         let (mut current, mut returned_before) = (Vec::new(), 0);
-        for row in self.documents(order, from.as_ref())? {
-            let row = row?;
+        let mut documents = self.documents(order, from.as_ref())?;
+        while let Some(row) = self.next_document(&mut documents)? {
             let keys = self.evaluator.position(row, order)?.keys;
-            if may_pause && keys != current {
-                if from.as_ref().is_some_and(|from| from.keys == current) {
+            if keys != current {
+                if cursor.is_some_and(|cursor| cursor.is_alike(&current)) {
                     returned_before = collector.rows_and_groups();
                 }
                 if collector.rows_and_groups() - returned_before > self.pager.room() {
@@ -102,6 +109,16 @@ impl<'a> Run<'a> {
         Ok(false)
     }
 
+    /// Where a client wants ordered groups to start. They have no rid, so all that tie come again.
+    fn resumed_groups(&self, order: &[OrderKey]) -> Result<Option<Position>> {
+        let Some(filter) = &self.query.resume_filter else { return Ok(None) };
+        if filter.keys.len() != self.query.order().len() {
+            return Err(ResumeFilter::invalid());
+        }
+        let after = filter.exclude && filter.number.is_none();
+        Ok(Some(Position::at_edge(filter.keys.clone(), after, order)))
+    }
+
     /// Adds the matches in the current input, and says whether there were any.
     fn collect(&mut self, select: &Select, collector: &mut Collector<'a, 'a>) -> Result<bool> {
         let mut matches = Matches::new(select);
@@ -112,27 +129,42 @@ impl<'a> Run<'a> {
         }
         Ok(matched)
     }
+
+    /// Gives keys to rows that are not groups, and sorts by them.
+    fn give_keys(&mut self, rows: &mut [CollectedRow<'_>], select: &Select) -> Result<()> {
+        if select.grouping.is_some() {
+            return Ok(());
+        }
+        let row_order = &self.query.access.row_order;
+        let keys_bytes = block_bytes(row_order.members.len().max(1) * size_of::<Value>());
+        self.evaluator.budget.take(rows.len() * keys_bytes)?;
+        for (ordinal, row) in (0_i64..).zip(rows.iter_mut()) {
+            row.keys = match &row.value {
+                Datum::Value(value) if !row_order.members.is_empty() => {
+                    row_order.members.iter().map(|name| value.get(name).cloned().into()).collect()
+                }
+                Datum::Value(value) if select.distinct => vec![value.clone()],
+                _ => vec![Value::from(ordinal)],
+            };
+        }
+        rows.sort_unstable_by(|left, right| compare_rows(&left.keys, &right.keys, &row_order.keys));
+        Ok(())
+    }
 }
 
-/// Gives keys to rows that are not groups, and sorts by them.
-fn give_keys(rows: &mut [CollectedRow<'_>], select: &Select) {
-    if select.grouping.is_some() {
-        return;
-    }
-    for (ordinal, row) in (0_i64..).zip(rows.iter_mut()) {
-        row.keys = match (&row.value, &select.projection) {
-            (Datum::Value(value), Expr::Object(members)) if select.distinct => {
-                members.iter().map(|(name, _)| value.get(name).cloned().into()).collect()
-            }
-            (Datum::Value(value), _) if select.distinct => vec![value.clone()],
-            _ => vec![Value::from(ordinal)],
-        };
-    }
-    rows.sort_by(|left, right| left.keys.cmp(&right.keys));
-}
-
-fn first_after(rows: &[CollectedRow<'_>], cursor: &Cursor) -> usize {
-    let first = rows.partition_point(|row| row.keys <= cursor.position.keys);
-    let exact = |wanted| rows[first..].iter().position(|row| fingerprint(&row.keys) == wanted);
-    first + cursor.fingerprint.and_then(exact).map_or(0, |distance| distance + 1)
+/// If the row of an abridged token has gone, the rows that begin alike come again.
+fn first_after(rows: &[CollectedRow<'_>], cursor: &Cursor, order: &[OrderKey]) -> usize {
+    let keys = &cursor.position.keys;
+    let Some(wanted) = cursor.fingerprint else {
+        return rows.partition_point(|row| compare_rows(&row.keys, keys, order).is_le());
+    };
+    let first = match order {
+        [] => rows.partition_point(|row| row.keys < *keys),
+        _ => {
+            let start = cursor.first_alike(order).keys;
+            rows.partition_point(|row| compare_leading(&row.keys, &start, order).is_lt())
+        }
+    };
+    let exact = rows[first..].iter().position(|row| fingerprint(&row.keys) == wanted);
+    first + exact.map_or(0, |distance| distance + 1)
 }

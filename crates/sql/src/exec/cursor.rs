@@ -11,8 +11,10 @@ use cosmolite_model::{Value, json};
 
 use super::Position;
 use super::output::is_finite;
+use crate::datum::Datum;
 use crate::error::{QueryError, Result};
 use crate::limits::TOKEN_BYTES_MAX;
+use crate::program::OrderKey;
 
 /// What base64 and the other fields leave for the keys.
 const KEYS_BYTES_MAX: usize = (TOKEN_BYTES_MAX - 150) / 4 * 3;
@@ -50,6 +52,29 @@ impl Cursor {
 
     pub(super) fn parse(token: &str) -> Result<Self> {
         Self::from_fields(token).ok_or_else(Self::invalid)
+    }
+
+    /// The place before every document whose keys are these, or begin as abridged ones do.
+    pub(super) fn first_alike(&self, order: &[OrderKey]) -> Position {
+        let keys = self.position.keys.iter().take(order.len());
+        let mut keys: Vec<_> = keys.map(|key| Datum::Value(key.clone()).into_key()).collect();
+        if let Some((Value::String(prefix), key)) = keys.iter_mut().zip(order).next_back()
+            && key.descending
+            && self.fingerprint.is_some()
+        {
+            *prefix = format!("{prefix}{}", char::MAX).into();
+        }
+        Position::at_edge(keys, false, order)
+    }
+
+    /// Whether a document with these keys is one of those.
+    pub(super) fn is_alike(&self, keys: &[Value]) -> bool {
+        self.position.keys.iter().zip(keys).all(|pair| match pair {
+            (Value::String(start), Value::String(key)) if self.fingerprint.is_some() => {
+                key.starts_with(start.as_str())
+            }
+            (own, key) => Datum::Value(own.clone()).into_key() == *key,
+        })
     }
 
     pub(super) fn invalid() -> QueryError {

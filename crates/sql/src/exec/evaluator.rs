@@ -1,4 +1,6 @@
 //! Evaluates expressions against the values in the slots.
+//!
+//! A result counts against the budget until whatever asked for it has a result of its own.
 
 use std::collections::BTreeMap;
 
@@ -6,11 +8,12 @@ use cosmolite_model::{Object, Text, Value};
 use smallvec::SmallVec;
 
 use super::operators;
-use crate::datum::{Datum, Held, Size};
+use crate::datum::{Datum, Size};
 use crate::error::{QueryError, Result};
 use crate::functions::{CallContext, Group};
 use crate::like::LikePattern;
-use crate::program::{Builtin, Expr, INPUT, Pattern};
+use crate::memory::{Budget, heap_bytes, own_bytes};
+use crate::program::{Builtin, Expr, INPUT, Pattern, Program};
 use crate::syntax::{BinaryOp, Comparison, Connective, UnaryOp};
 use crate::{Environment, Row, Source};
 
@@ -24,7 +27,7 @@ pub(crate) struct Evaluator<'a> {
     environment: Environment<'a>,
     context: CallContext<'a>,
     steps_since_check: usize,
-    pub(super) held: Held,
+    pub(super) budget: Budget,
     /// Set when the document passes the conditions that an index serves.
     pub(super) loaded: bool,
     pub(super) source: Option<&'a dyn Source>,
@@ -36,19 +39,23 @@ pub(crate) struct Evaluator<'a> {
 
 /// Only a function that is about to search asks `should_stop`.
 pub(crate) fn evaluate_constant(expr: &Expr, should_stop: &dyn Fn() -> bool) -> Result<Value> {
-    let mut evaluator = Evaluator::new(0, Environment::at(0));
+    let mut evaluator = Evaluator::with(0, Budget::default(), Environment::at(0));
     evaluator.context.should_stop = should_stop;
     evaluator.value(expr)
 }
 
 impl<'a> Evaluator<'a> {
-    pub(crate) fn new(slot_count: usize, environment: Environment<'a>) -> Self {
+    pub(crate) fn new(program: &Program, environment: Environment<'a>) -> Self {
+        Self::with(program.slot_count, Budget::holding(program.reserved_bytes), environment)
+    }
+
+    fn with(slot_count: usize, budget: Budget, environment: Environment<'a>) -> Self {
         Self {
             slots: vec![Datum::UNDEFINED; slot_count],
             environment,
             context: CallContext::new(environment.now_micros, environment.should_stop),
             steps_since_check: 0,
-            held: Held::default(),
+            budget,
             loaded: false,
             source: None,
             row: None,
@@ -80,15 +87,25 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn value(&mut self, expr: &Expr) -> Result<Value> {
-        self.evaluate(expr).map(Datum::into_value)
+        let datum = self.evaluate(expr)?;
+        self.budget.parse(datum)
+    }
+
+    /// Gives back what the work took of the budget. The caller counts whatever it keeps.
+    pub(super) fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let before = self.budget;
+        let outcome = work(self);
+        self.budget = before;
+        outcome
     }
 
     /// Anything but a boolean counts as undefined.
     pub(super) fn truth(&mut self, expr: &Expr) -> Result<Option<bool>> {
-        self.evaluate(expr).map(|datum| datum.as_bool())
+        self.scoped(|evaluator| evaluator.evaluate(expr).map(|datum| datum.as_bool()))
     }
 
     pub(super) fn evaluate(&mut self, expr: &Expr) -> Result<Datum<'a>> {
+        let before = self.budget;
         let value = match expr {
             Expr::Constant(value) => Ok(value.clone()),
             Expr::Path(slot, steps) => {
@@ -112,6 +129,7 @@ impl<'a> Evaluator<'a> {
             Expr::Object(members) => self.object(members),
             Expr::Unary(op, operand) => self.unary(*op, operand),
             Expr::Binary(op, pair) => self.binary(*op, pair),
+            Expr::Run(first, rest) => self.run(first, rest),
             Expr::Chain(connective, terms) => self.chain(*connective, terms, Self::truth),
             Expr::Between(parts) => self.between(parts),
             Expr::In(operand, list) => self.in_list(operand, list),
@@ -122,6 +140,15 @@ impl<'a> Evaluator<'a> {
             Expr::Rank => Ok(self.rank()),
             Expr::Udf(name, arguments) => self.udf(name, arguments),
         }?;
+        match expr {
+            Expr::Constant(_) => {}
+            // The parts live on in the whole, and stay counted.
+            Expr::Array(_) | Expr::Object(_) => self.budget.take(own_bytes(&value))?,
+            _ => {
+                self.budget = before;
+                self.budget.take(heap_bytes(&value))?;
+            }
+        }
         self.spend(steps_to_read(&value)).map(|()| Datum::Value(value))
     }
 
@@ -141,7 +168,7 @@ impl<'a> Evaluator<'a> {
         let size = part.size();
         whole.grow(size)?;
         self.spend(1 + size.bytes / BYTES_PER_STEP)?;
-        Ok(part.is_defined().then(|| part.into_value()))
+        part.is_defined().then(|| self.budget.parse(part)).transpose()
     }
 
     fn array(&mut self, elements: &[Expr]) -> Result<Value> {
@@ -170,7 +197,24 @@ impl<'a> Evaluator<'a> {
         if let Some(scalar) = right.as_constant().filter(|value| !operators::is_container(value)) {
             return operators::binary(op, &left.into_key(), scalar);
         }
-        operators::binary(op, &left.into_value(), &self.value(right)?)
+        let left = self.budget.parse(left)?;
+        operators::binary(op, &left, &self.value(right)?)
+    }
+
+    fn run(&mut self, first: &Expr, rest: &[(BinaryOp, Expr)]) -> Result<Value> {
+        let mut left = self.value(first)?;
+        for (op, right) in rest {
+            left = self.scoped(|evaluator| match op {
+                BinaryOp::Coalesce if left.is_defined() => Ok(left),
+                BinaryOp::Coalesce => evaluator.value(right),
+                _ => {
+                    evaluator.budget.take(own_bytes(&left))?;
+                    operators::binary(*op, &left, &evaluator.value(right)?)
+                }
+            })?;
+            self.spend(1 + steps_to_read(&left))?;
+        }
+        Ok(left)
     }
 
     /// Three-valued `AND` or `OR`, which stops at the first term that decides it.
@@ -200,7 +244,8 @@ impl<'a> Evaluator<'a> {
     fn in_list(&mut self, operand: &Expr, list: &[Expr]) -> Result<Value> {
         let operand = self.value(operand)?;
         self.chain(Connective::Or, list, |evaluator, listed| {
-            Ok(operators::compare(Comparison::Equal, &operand, &evaluator.value(listed)?))
+            let listed = evaluator.scoped(|evaluator| evaluator.value(listed))?;
+            Ok(operators::compare(Comparison::Equal, &operand, &listed))
         })
     }
 
@@ -214,7 +259,10 @@ impl<'a> Evaluator<'a> {
         let pattern = match pattern {
             Pattern::Fixed(pattern) => pattern,
             Pattern::PerRow(pattern, escape) => match self.value(pattern)? {
-                Value::String(pattern) => &LikePattern::new(&pattern, *escape),
+                Value::String(pattern) => {
+                    self.budget.take(2 * LikePattern::size_bytes(&pattern))?;
+                    &LikePattern::new(&pattern, *escape)
+                }
                 _ => return Ok(Value::Undefined),
             },
         };
@@ -230,6 +278,7 @@ impl<'a> Evaluator<'a> {
             _ => self.arguments(arguments)?,
         };
         self.spend(4)?;
+        self.budget.take(function.working_bytes(&values))?;
         Ok((function.call)(&values, &self.context)?)
     }
 

@@ -15,8 +15,14 @@ use crate::syntax::SubqueryKind;
 pub(super) struct Matches<'q, 'a> {
     select: &'q Select,
     /// What is left of each loop that has begun.
-    open: Vec<Values<'a>>,
+    open: Vec<OpenLoop<'a>>,
     started: bool,
+}
+
+struct OpenLoop<'a> {
+    values: Values<'a>,
+    /// What its input takes of the budget.
+    bytes: usize,
 }
 
 impl<'q, 'a> Matches<'q, 'a> {
@@ -42,11 +48,15 @@ impl<'q, 'a> Matches<'q, 'a> {
         }
         while let Some(innermost) = self.open.last_mut() {
             evaluator.spend(1)?;
-            let Some(value) = innermost.next() else {
+            let (next, bytes) = (innermost.values.next(), innermost.bytes);
+            let slot = &mut evaluator.slots[loops[self.open.len() - 1].slot];
+            let Some(value) = next else {
+                *slot = Datum::UNDEFINED;
+                evaluator.budget.give_back(bytes);
                 self.open.pop();
                 continue;
             };
-            evaluator.slots[loops[self.open.len() - 1].slot] = value;
+            *slot = value;
             let Some(inner) = loops.get(self.open.len()) else { return Ok(true) };
             self.open.push(evaluator.begin(inner)?);
         }
@@ -88,16 +98,17 @@ impl<'a> Iterator for Values<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    fn begin(&mut self, Loop { input, iterates, .. }: &Loop) -> Result<Values<'a>> {
-        let iterates = *iterates;
-        Ok(match input {
+    fn begin(&mut self, Loop { input, iterates, .. }: &Loop) -> Result<OpenLoop<'a>> {
+        let (iterates, before) = (*iterates, self.budget);
+        let values = match input {
             Input::Value(value) => Values::of(self.evaluate(value)?, iterates),
             Input::Previous => Values::of(self.slots[INPUT].clone(), iterates),
             Input::Rows(select) => {
                 let rows = self.rows(select, usize::MAX)?.into_iter();
                 Values::Lazy(Box::new(rows.flat_map(move |row| Values::of(row, iterates))))
             }
-        })
+        };
+        Ok(OpenLoop { values, bytes: self.budget.taken_since(before) })
     }
 
     fn passes(&mut self, select: &Select) -> Result<bool> {
@@ -111,38 +122,56 @@ impl<'a> Evaluator<'a> {
         Ok(true)
     }
 
-    /// The rows of a subquery. It may stop once it has `wanted` of them.
+    /// The rows of a subquery, which stay counted. It may stop once it has `wanted` of them.
     fn rows(&mut self, select: &Select, wanted: usize) -> Result<Vec<Datum<'a>>> {
-        let held_outside = self.held;
-        let mut collector = Collector::new(select);
-        let mut matches = Matches::new(select);
-        while collector.finished_rows() < wanted && matches.advance(self)? {
-            collector.add(self)?;
+        let rows = self.scoped(|evaluator| {
+            let mut collector = Collector::new(select);
+            let mut matches = Matches::new(select);
+            while collector.finished_rows() < wanted && matches.advance(evaluator)? {
+                collector.add(evaluator)?;
+            }
+            collector.finish(evaluator, &[])
+        })?;
+        // A value that is left in a slot would take memory that nothing counts.
+        for each in &select.loops {
+            self.slots[each.slot] = Datum::UNDEFINED;
         }
-        let rows = collector.finish(self)?.into_iter().map(|row| row.value);
-        self.held = held_outside;
-        Ok(rows.filter(Datum::is_defined).collect())
+        let rows: Vec<_> =
+            rows.into_iter().map(|row| row.value).filter(Datum::is_defined).collect();
+        let own_bytes = rows.capacity() * size_of::<Datum<'_>>();
+        self.budget.take(own_bytes + rows.iter().map(Datum::heap_bytes).sum::<usize>())?;
+        Ok(rows)
     }
 
     pub(super) fn subquery(&mut self, kind: SubqueryKind, select: &Select) -> Result<Datum<'a>> {
-        let mut rows =
-            self.rows(select, if kind == SubqueryKind::Array { usize::MAX } else { 1 })?;
-        match kind {
-            SubqueryKind::Scalar => Ok(rows.pop().unwrap_or(Datum::UNDEFINED)),
-            SubqueryKind::Exists => Ok(Datum::Value((!rows.is_empty()).into())),
-            SubqueryKind::Array => array_of(rows).map(Datum::Value),
+        let wants_all = matches!(kind, SubqueryKind::Array | SubqueryKind::Last);
+        let value = self.scoped(|evaluator| {
+            let mut rows = evaluator.rows(select, if wants_all { usize::MAX } else { 1 })?;
+            Ok(match kind {
+                SubqueryKind::Scalar | SubqueryKind::First => rows.into_iter().next(),
+                SubqueryKind::Last => rows.pop(),
+                SubqueryKind::Exists => Some(Datum::Value((!rows.is_empty()).into())),
+                SubqueryKind::Array => Some(Datum::Value(evaluator.array_of(rows)?)),
+            })
+        })?;
+        let value = value.unwrap_or(Datum::UNDEFINED);
+        self.budget.take(value.heap_bytes()).map(|()| value)
+    }
+
+    fn array_of(&mut self, rows: Vec<Datum<'_>>) -> Result<Value> {
+        let mut size = Size::default();
+        rows.iter().try_for_each(|row| size.grow(row.size()))?;
+        self.budget.take(rows.len() * size_of::<Value>())?;
+        let mut elements = Vec::with_capacity(rows.len());
+        for row in rows {
+            elements.push(self.budget.parse(row)?);
         }
+        Ok(elements.into())
     }
 
     /// Whether the select has a match in `input`.
     pub(crate) fn finds_match(&mut self, select: &Select, input: Datum<'a>) -> Result<bool> {
         self.slots[INPUT] = input;
-        Matches::new(select).advance(self)
+        self.scoped(|evaluator| Matches::new(select).advance(evaluator))
     }
-}
-
-fn array_of(rows: Vec<Datum<'_>>) -> Result<Value> {
-    let mut size = Size::default();
-    rows.iter().try_for_each(|row| size.grow(row.size()))?;
-    Ok(Vec::from_iter(rows.into_iter().map(Datum::into_value)).into())
 }

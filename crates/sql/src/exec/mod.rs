@@ -4,6 +4,7 @@ mod aggregate;
 mod collector;
 mod combined;
 mod cursor;
+mod documents;
 mod evaluator;
 mod loops;
 mod operators;

@@ -1,15 +1,16 @@
 //! The order in which documents are read, and places in it.
 
 use std::cmp::Ordering;
-use std::collections::BinaryHeap;
 
 use cosmolite_model::{Object, Value};
 
 use super::Evaluator;
+use super::operators::is_container;
+use crate::Row;
 use crate::datum::Datum;
 use crate::error::Result;
+use crate::memory::heap_bytes;
 use crate::program::OrderKey;
-use crate::{Row, Rows};
 
 /// A place in the order of documents: by the `ORDER BY` keys, if there are any, then by number.
 /// Numbers fall when the first key descends, which SDKs rely on to skip the rows they have seen.
@@ -28,12 +29,33 @@ impl Position {
     }
 
     pub(super) fn compare(&self, other: &Self, order: &[OrderKey]) -> Ordering {
-        let directed = |ordering: Ordering, down| if down { ordering.reverse() } else { ordering };
         (self.keys.iter().zip(&other.keys).zip(order))
             .map(|((left, right), key)| directed(left.cmp(right), key.descending))
             .find(|ordering| ordering.is_ne())
             .unwrap_or_else(|| directed(self.number.cmp(&other.number), numbers_fall(order)))
     }
+}
+
+/// Compares the keys of two rows as far as `order` goes, and as it compares their documents: all
+/// arrays tie, and so do all objects.
+pub(super) fn compare_leading(left: &[Value], right: &[Value], order: &[OrderKey]) -> Ordering {
+    let shallow = |left: &Value, right: &Value| match is_container(left) {
+        true => left.type_rank().cmp(&right.type_rank()),
+        false => left.cmp(right),
+    };
+    (left.iter().zip(right).zip(order))
+        .map(|((left, right), key)| directed(shallow(left, right), key.descending))
+        .find(|ordering| ordering.is_ne())
+        .unwrap_or(Ordering::Equal)
+}
+
+/// The order of groups and distinct rows, by their keys.
+pub(super) fn compare_rows(left: &[Value], right: &[Value], order: &[OrderKey]) -> Ordering {
+    compare_leading(left, right, order).then_with(|| left.cmp(right))
+}
+
+fn directed(ordering: Ordering, descending: bool) -> Ordering {
+    if descending { ordering.reverse() } else { ordering }
 }
 
 fn numbers_fall(order: &[OrderKey]) -> bool {
@@ -43,54 +65,15 @@ fn numbers_fall(order: &[OrderKey]) -> bool {
 impl<'a> Evaluator<'a> {
     pub(super) fn position(&mut self, row: Row<'a>, order: &[OrderKey]) -> Result<Position> {
         self.take_up(row);
-        let keys = order.iter().map(|key| self.evaluate(&key.expr).map(Datum::into_key));
-        Ok(Position { keys: keys.collect::<Result<_>>()?, number: row.number })
-    }
-
-    /// Orders the rows at or after `from`. They come off a heap, so those never asked for are never
-    /// sorted.
-    pub(super) fn sort(
-        &mut self,
-        rows: Rows<'a>,
-        order: &'a [OrderKey],
-        from: Option<&Position>,
-    ) -> Result<Rows<'a>> {
-        let mut ranked = Vec::new();
-        for row in rows {
-            let row = row?;
-            let position = self.position(row, order)?;
-            if from.is_none_or(|from| position.compare(from, order).is_ge()) {
-                ranked.push(Ranked { position, order, row });
+        let keys = self.scoped(|evaluator| {
+            let mut keys = Vec::with_capacity(order.len());
+            for key in order {
+                let key = evaluator.scoped(|it| it.evaluate(&key.expr).map(Datum::into_key))?;
+                evaluator.budget.take(heap_bytes(&key))?;
+                keys.push(key);
             }
-        }
-        let mut heap = BinaryHeap::from(ranked);
-        Ok(Box::new(std::iter::from_fn(move || heap.pop().map(|ranked| Ok(ranked.row)))))
+            Ok(keys)
+        })?;
+        Ok(Position { keys, number: row.number })
     }
 }
-
-/// The first in the order is the greatest.
-struct Ranked<'a> {
-    position: Position,
-    order: &'a [OrderKey],
-    row: Row<'a>,
-}
-
-impl Ord for Ranked<'_> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.position.compare(&self.position, self.order)
-    }
-}
-
-impl PartialOrd for Ranked<'_> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Ranked<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.position == other.position
-    }
-}
-
-impl Eq for Ranked<'_> {}

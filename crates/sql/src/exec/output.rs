@@ -4,7 +4,7 @@ use cosmolite_model::limits::PAGE_BYTES_MAX;
 use cosmolite_model::{Value, json};
 
 use super::Evaluator;
-use crate::datum::Datum;
+use crate::datum::{Datum, Size};
 use crate::error::{QueryError, Result};
 use crate::program::Expr;
 
@@ -19,7 +19,7 @@ impl Evaluator<'_> {
                 let members = members.iter().map(|(name, value)| (Some(name.as_str()), value));
                 self.write_parts("{}", members, out)
             }
-            _ => write_datum(&self.evaluate(expr)?, out),
+            _ => self.scoped(|evaluator| write_datum(&evaluator.evaluate(expr)?, out)),
         }
     }
 
@@ -58,6 +58,10 @@ pub(super) fn write_datum(datum: &Datum<'_>, out: &mut String) -> Result<()> {
     match datum {
         Datum::Text(text) => out.push_str(text.text()),
         Datum::Value(Value::Undefined) => {}
+        // A size is at most twice that of the JSON, so this row is not worth writing.
+        Datum::Value(value) if Size::of(value).bytes > 2 * PAGE_BYTES_MAX => {
+            return Err(row_too_large());
+        }
         Datum::Value(value) if is_finite(value) => json::write_value(value, out),
         Datum::Value(_) => return Err(QueryError::NotFinite),
     }

@@ -1,11 +1,10 @@
 //! One page of a query: what it is asked, what it gives, and what its two strategies share.
 
+use super::Evaluator;
 use super::cursor::Cursor;
 use super::pager::Pager;
-use super::{Evaluator, Position};
 use crate::error::Result;
-use crate::program::OrderKey;
-use crate::{Environment, Query, Row, Rows, Source};
+use crate::{Environment, Query, Row, Source};
 
 #[derive(Clone, Copy, Debug)]
 pub struct PageRequest<'a> {
@@ -55,7 +54,7 @@ pub(crate) fn run<'a>(
     let mut run = Run {
         query,
         source,
-        evaluator: Evaluator::new(program.slot_count, environment),
+        evaluator: Evaluator::new(program, environment),
         pager: Pager::new(program, produced, request.rows_max),
         work: Work::default(),
     };
@@ -75,22 +74,6 @@ pub(crate) fn run<'a>(
 }
 
 impl<'a> Run<'a> {
-    /// The candidate documents at or after `from`.
-    pub(super) fn documents(
-        &mut self,
-        order: &'a [OrderKey],
-        from: Option<&Position>,
-    ) -> Result<Rows<'a>> {
-        let filter = &self.query.access.predicate;
-        if order.is_empty() {
-            return Ok(self.source.rows(filter, from.map_or(0, |from| from.number)));
-        }
-        match self.source.sorted_rows(filter, order, from) {
-            Some(rows) => Ok(rows),
-            None => self.evaluator.sort(self.source.rows(filter, 0), order, from),
-        }
-    }
-
     pub(super) fn enter(&mut self, row: Row<'a>) -> Result<()> {
         self.evaluator.take_up(row);
         self.evaluator.loaded = self.query.access.lookups == 0;

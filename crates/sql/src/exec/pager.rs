@@ -8,8 +8,6 @@ use super::output::row_too_large;
 use crate::error::Result;
 use crate::program::Program;
 
-/// Leaves room for what a reply puts around its rows.
-const ROWS_BYTES_MAX: usize = PAGE_BYTES_MAX - 128;
 const ROWS_EXPECTED_MAX: usize = 16;
 
 pub(super) struct Pager {
@@ -49,7 +47,7 @@ impl Pager {
         if self.rows == 1 {
             // More rows like the first are likely, and growing would copy them all again and again.
             let expected = self.json.len().saturating_mul(self.room().min(ROWS_EXPECTED_MAX));
-            self.json.reserve(expected.min(ROWS_BYTES_MAX));
+            self.json.reserve(expected.min(PAGE_BYTES_MAX));
         }
         let before = self.json.len();
         self.json.push_str(if self.rows > 0 { "," } else { "" });
@@ -57,7 +55,10 @@ impl Pager {
         let outcome = write(&mut self.json);
         let is_row = outcome.is_ok() && self.json.len() > start;
         let wanted = is_row && self.produced >= self.window.start;
-        let fits = self.rows < self.rows_max && self.json.len() <= ROWS_BYTES_MAX;
+        // As on the service, a page ends after the row that takes it past its size.
+        let fits = self.rows < self.rows_max
+            && before <= PAGE_BYTES_MAX
+            && self.json.len() - start <= PAGE_BYTES_MAX;
         if wanted && fits {
             self.rows += 1;
         } else {

@@ -11,13 +11,16 @@ use super::page::Run;
 use crate::datum::Datum;
 use crate::error::Result;
 use crate::functions::FunctionError;
+use crate::memory::{TREE_BYTES_PER_TEXT_BYTE, heap_bytes};
 use crate::program::{Distance, Expr, INPUT, Ranking, Score, Select};
-use crate::search::text::{Frequencies, Statistics, Words};
+use crate::search::text::{Frequencies, Statistics, Term, Words};
 use crate::search::{Language, Vector};
 use crate::{Predicate, Row};
 
 /// Reciprocal rank fusion adds this to each rank, as every SDK does.
 const RANK_OFFSET: f64 = 60.0;
+/// The memory for one match: its row, its scores and its rank.
+const MATCH_BYTES: usize = 128;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn distance(&mut self, distance: &Distance) -> Result<Value> {
@@ -57,6 +60,7 @@ impl<'a> Run<'a> {
             let row = row?;
             self.enter(row)?;
             if self.evaluator.finds_match(select, Datum::Text(row.document.view()))? {
+                self.evaluator.budget.take(MATCH_BYTES)?;
                 matches.insert(row.number, row);
             }
         }
@@ -80,7 +84,7 @@ impl<'a> Run<'a> {
     fn vector_scores(&mut self, score: &Expr, matches: &Matches<'a>) -> Result<Scores> {
         let score_of = |row: &Row<'a>| {
             self.enter(*row)?;
-            Ok(self.evaluator.value(score)?.as_f64())
+            Ok(self.evaluator.scoped(|evaluator| evaluator.value(score))?.as_f64())
         };
         matches.values().map(score_of).collect()
     }
@@ -93,19 +97,25 @@ impl<'a> Run<'a> {
         language: Language,
         matches: &Matches<'a>,
     ) -> Result<Scores> {
-        let terms: Vec<_> = terms.iter().map(|term| Words::of(term, language)).collect();
-        let mut statistics = Statistics::empty(terms.len());
+        let terms: Vec<_> = terms.iter().map(|term| Term::exact(term, language)).collect();
+        let (mut statistics, before) = (Statistics::empty(terms.len()), self.evaluator.budget);
         let mut texts = Vec::with_capacity(matches.len());
         for row in self.source.rows(&Predicate::EVERYTHING, 0) {
             let row = row?;
             self.enter(row)?;
             self.evaluator.spend(terms.len())?;
-            let words = self.evaluator.value(text)?.as_str().map(|it| Words::of(it, language));
+            let text = self.evaluator.scoped(|evaluator| evaluator.value(text))?;
+            self.evaluator.budget.check(TREE_BYTES_PER_TEXT_BYTE * heap_bytes(&text))?;
+            let words = text.as_str().map(|it| Words::of(it, language));
             let found = words.map(|words| Frequencies::of(&words, &terms)).transpose();
             let found = found.map_err(FunctionError::from)?;
             statistics.add(found.as_ref());
-            texts.extend(matches.contains_key(&row.number).then_some(found));
+            if matches.contains_key(&row.number) {
+                self.evaluator.budget.take(terms.len() * size_of::<usize>())?;
+                texts.push(found);
+            }
         }
+        self.evaluator.budget = before;
         Ok(texts.iter().map(|text| text.as_ref().map(|text| statistics.bm25(text))).collect())
     }
 }

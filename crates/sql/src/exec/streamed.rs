@@ -12,6 +12,7 @@ use super::page::Run;
 use super::{Position, Work};
 use crate::datum::Datum;
 use crate::error::{QueryError, Result};
+use crate::memory::{heap_bytes, set_entry_bytes};
 use crate::program::Select;
 use crate::request::ResumeFilter;
 use crate::{Predicate, Row};
@@ -27,7 +28,7 @@ struct Mark<'a> {
 struct Stream<'a> {
     select: &'a Select,
     start: Option<Cursor>,
-    /// For `DISTINCT`, which has to read from the first document to know what it has returned.
+    /// For `DISTINCT`, which has to read earlier documents again to know what it has returned.
     seen: BTreeSet<Value>,
     last_offered: Option<Mark<'a>>,
     last_done: Option<Mark<'a>>,
@@ -65,9 +66,17 @@ impl<'a> Run<'a> {
     }
 
     fn stream(&mut self, stream: &mut Stream<'a>) -> Result<Ending> {
-        let from = stream.start.as_ref().filter(|_| !stream.select.distinct);
-        for row in self.documents(self.query.order(), from.map(|from| &from.position))? {
-            if let Some(ending) = self.stream_document(row?, stream)? {
+        let order = self.query.order();
+        let from = match &stream.start {
+            Some(start) if !stream.select.distinct => Some(start.position.clone()),
+            Some(start) if self.query.access.row_order.duplicates_tie => {
+                Some(start.first_alike(order))
+            }
+            _ => None,
+        };
+        let mut documents = self.documents(order, from.as_ref())?;
+        while let Some(row) = self.next_document(&mut documents)? {
+            if let Some(ending) = self.stream_document(row, stream)? {
                 return Ok(ending);
             }
         }
@@ -107,12 +116,13 @@ impl<'a> Run<'a> {
         if !stream.select.distinct {
             return Ok(!is_due || self.pager.offer(|out| self.evaluator.write(projection, out))?);
         }
-        let value = self.evaluator.value(projection)?;
+        let value = self.evaluator.scoped(|evaluator| evaluator.value(projection))?;
         if !stream.seen.insert(value.clone()) {
             return Ok(true);
         }
+        let entry_bytes = set_entry_bytes::<Value>(stream.seen.len());
+        self.evaluator.budget.take(heap_bytes(&value) + entry_bytes)?;
         let value = Datum::Value(value);
-        self.evaluator.held.add(value.size())?;
         Ok(!is_due || self.pager.offer(|out| write_datum(&value, out))?)
     }
 
@@ -169,14 +179,7 @@ impl<'a> Run<'a> {
                 return Ok(Cursor { position, ..cursor });
             }
         }
-        let mut keys = cursor.position.keys;
-        keys.truncate(order.len());
-        if let Some((Value::String(prefix), key)) = keys.iter_mut().zip(order).next_back()
-            && key.descending
-        {
-            *prefix = format!("{prefix}{}", char::MAX).into();
-        }
-        cursor.position = Position::at_edge(keys, false, order);
+        cursor.position = cursor.first_alike(order);
         Ok(cursor)
     }
 }

@@ -1,24 +1,7 @@
-//! The custom date formats of .NET, in its invariant culture.
+//! The custom date formats of .NET, without its names of days and months.
 
 use super::instant::{FRACTION_DIGITS, Instant, Part};
 use super::{Outcome, size};
-
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
-const WEEKDAYS: [&str; 7] =
-    ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 
 /// A run of one letter is a specifier. A backslash makes the next character plain.
 pub(super) fn apply(date: Instant, format: &str) -> Outcome {
@@ -36,21 +19,18 @@ pub(super) fn apply(date: Instant, format: &str) -> Outcome {
         text.push_str(&specifier(date, letter, run));
         size::check_bytes(text.len())?;
     }
-    Ok(text.into())
+    Ok((!text.is_empty()).then_some(text).into())
 }
 
 fn specifier(date: Instant, letter: char, run: usize) -> String {
     let padded = |number: i64, widest: usize| format!("{number:0width$}", width = run.min(widest));
-    let name = |name: &str| name[..if run == 3 { 3 } else { name.len() }].to_owned();
     let fraction = || format!("{:07}", date.fraction())[..run.min(FRACTION_DIGITS)].to_owned();
     let hour = date.field(Part::Hour);
     match (letter, run) {
         ('y', 1 | 2) => padded(date.field(Part::Year) % 100, 2),
         ('y', _) => padded(date.field(Part::Year), 5),
-        ('M', 1 | 2) => padded(date.field(Part::Month), 2),
-        ('M', _) => name(MONTHS[date.field(Part::Month) as usize - 1]),
-        ('d', 1 | 2) => padded(date.field(Part::Day), 2),
-        ('d', _) => name(WEEKDAYS[date.days_from_monday()]),
+        ('M', _) => padded(date.field(Part::Month), 2),
+        ('d', _) => padded(date.field(Part::Day), 2),
         ('H', _) => padded(hour, 2),
         ('h', _) => padded((hour + 11) % 12 + 1, 2),
         ('m', _) => padded(date.field(Part::Minute), 2),

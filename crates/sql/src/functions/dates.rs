@@ -28,13 +28,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new(
         Date,
         "NOW([part, count])",
-        "The time, plus that many parts.",
+        "The time, plus that many parts. One string such as `\"3d\"` may give both.",
         |args, context| Ok(from_now(args, context, 1).into()),
     )
     .volatile(),
-    Function::new(Date, "AGO(part, count)", "The time, less that many parts.", |args, context| {
-        Ok(from_now(args, context, -1).into())
-    })
+    Function::new(
+        Date,
+        "AGO(part[, count])",
+        "The time, less that many parts, given as for `NOW`.",
+        |args, context| Ok(from_now(args, context, -1).into()),
+    )
     .volatile(),
     Function::new(
         Date,
@@ -101,11 +104,16 @@ pub(super) const FUNCTIONS: &[Function] = &[
 
 fn from_now(args: &[Value], context: &CallContext, direction: i64) -> Option<Instant> {
     let now = Instant::now(context)?;
-    match args {
-        [] => Some(now),
-        [part, count] => now.plus(count.as_i64()?.checked_mul(direction)?, Part::read(part)?),
-        _ => None,
-    }
+    let (count, part) = match args {
+        [] => return Some(now),
+        [Value::String(span)] => {
+            let (count, part) = span.split_at(span.find(char::is_alphabetic)?);
+            (count.parse().ok()?, Part::read(&part.into())?)
+        }
+        [part, count] => (count.as_i64()?, Part::read(part)?),
+        _ => return None,
+    };
+    now.plus(count.checked_mul(direction)?, part)
 }
 
 fn add(args: &[Value]) -> Option<Instant> {
@@ -157,6 +165,9 @@ mod tests {
             GetCurrentTimestamp() = 1000000000123
             NOW("dd", 1) = "2001-09-10T01:46:40.1234560Z"
             NOW("dd") = undefined
+            NOW("3d") = "2001-09-12T01:46:40.1234560Z"
+            NOW("1.5d") = undefined
+            AGO("-3year") = "2004-09-09T01:46:40.1234560Z"
             AGO("yyyy", 2) = "1999-09-09T01:46:40.1234560Z"
             DateTimeAdd("mm", 1, "2024-01-31") = "2024-02-29T00:00:00.0000000Z"
             DateTimeAdd("YEAR", -1, "2024-02-29T10:00:00Z") = "2023-02-28T10:00:00.0000000Z"
@@ -176,7 +187,9 @@ mod tests {
             DateTimeDiff("hh", "2024-01-01T01:00:00", "2024-01-01T01:59:59") = 0
             DateTimeDiff("ns", "0001-01-01", "9999-01-01") = undefined
             DateTimeFormat("2024-05-06T17:08:09.25", "yy/M/d hh:mm:ss tt") = "24/5/6 05:08:09 PM"
-            DateTimeFormat("2024-05-06T17:08:09.25", "ddd, dd MMMM yyyy") = "Mon, 06 May 2024"
+            DateTimeFormat("2024-05-06T17:08:09.25", "ddd, dd MMMM yyyy") = "06, 06 05 2024"
+            DateTimeFormat("2024-05-06", "") = undefined
+            DateTimeFormat("2024-05-06", "FFF") = undefined
             DateTimeFormat("2024-05-06T17:08:09.25", "HH\\h ffff FFFF") = "17h 2500 25"
             DateTimeFromParts(2024, 2, 29, 1, 2, 3, 4) = "2024-02-29T01:02:03.0000004Z"
             DateTimeFromParts(2023, 2, 29) = undefined

@@ -5,7 +5,7 @@ use cosmolite_model::Value;
 use super::Group::FullText;
 use super::{CallContext, Function, Outcome};
 use crate::search::Language;
-use crate::search::text::{Frequencies, Statistics, Words};
+use crate::search::text::{Frequencies, Statistics, Term, Words};
 
 pub(crate) const FULL_TEXT_CONTAINS: &str = "FullTextContains";
 pub(crate) const TEXT_SCORE: &str = "_FullTextScore";
@@ -16,7 +16,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         FullText,
         "FullTextContains(text, term)",
         "Whether the text has the [word or phrase](search.md#full-text), in any case or \
-         inflection.",
+         inflection. A term may be fuzzy.",
         |args, context| contains(args, context, all),
     ),
     Function::new(
@@ -51,9 +51,9 @@ fn subject(args: &[Value]) -> Option<(Words, Language, &[Value])> {
     Some((Words::of(text.as_str()?, language), language, rest))
 }
 
-/// `None` unless all are strings.
-fn terms(terms: &[Value], language: Language) -> Option<Vec<Words>> {
-    terms.iter().map(|term| Some(Words::of(term.as_str()?, language))).collect()
+/// `None` unless each is a string or a fuzzy term.
+fn terms(terms: &[Value], language: Language) -> Option<Vec<Term>> {
+    terms.iter().map(|term| Term::read(term, language)).collect()
 }
 
 fn all(occurrences: &[usize]) -> bool {

@@ -1,6 +1,7 @@
 use cosmolite_model::Value;
 
 use super::{CallContext, Outcome};
+use crate::memory::{TREE_BYTES_PER_TEXT_BYTE, own_bytes};
 
 type Call = fn(&[Value], &CallContext) -> Outcome;
 
@@ -102,6 +103,20 @@ impl Function {
     /// Marks a function that reads the clock or draws a random number.
     pub(super) const fn volatile(self) -> Self {
         Self { deterministic: false, ..self }
+    }
+
+    /// About the most memory that a call takes, if that can be many times the size of its arguments.
+    pub(crate) fn working_bytes(&self, args: &[Value]) -> usize {
+        let factor = match self.group {
+            Group::Parsing | Group::FullText => TREE_BYTES_PER_TEXT_BYTE,
+            Group::String if self.name == "StringSplit" => TREE_BYTES_PER_TEXT_BYTE,
+            Group::Pattern if self.name == "RegexExtractAll" => TREE_BYTES_PER_TEXT_BYTE,
+            Group::Array if self.name == "ObjectToArray" => 8,
+            _ => return 0,
+        };
+        let is_expanded =
+            |arg: &&Value| self.group == Group::Array || matches!(arg, Value::String(_));
+        factor * args.iter().filter(is_expanded).map(own_bytes).sum::<usize>()
     }
 
     /// The name, then the aliases.

@@ -131,10 +131,6 @@ impl Instant {
         self.0.nanosecond() / NANOS_PER_TICK
     }
 
-    pub(super) fn days_from_monday(self) -> usize {
-        self.0.weekday().num_days_from_monday() as usize
-    }
-
     pub(super) fn field(self, part: Part) -> i64 {
         match part {
             Part::Year => self.0.year().into(),

@@ -52,12 +52,15 @@ pub(super) const FUNCTIONS: &[Function] = &[
         Ok(fastrand::f64().into())
     })
     .volatile(),
-    Function::new(Math, "ROUND(x[, digits])", "Rounds, with halves away from zero.", |args, _| {
-        match args {
+    Function::new(
+        Math,
+        "ROUND(x[, digits])",
+        "Rounds, with halves away from zero. With -1 digits it rounds to tens.",
+        |args, _| match args {
             [x, digits] => Ok(round_to(x, digits).into()),
             _ => exact(args, Some, f64::round),
-        }
-    }),
+        },
+    ),
     Function::new(Math, "SIGN(x)", "-1, 0 or 1.", |args, _| {
         unary(args, |x| if x == 0.0 { 0.0 } else { x.signum() })
     }),
@@ -95,8 +98,12 @@ fn bin(args: &[Value]) -> Option<f64> {
 
 fn round_to(x: &Value, digits: &Value) -> Option<f64> {
     let x = x.as_f64()?;
-    let digits = i32::try_from(digits.as_i64()?).ok().filter(|digits| *digits >= 0)?;
-    let scale = 10f64.powi(digits);
+    let digits = i32::try_from(digits.as_i64()?).ok()?;
+    let scale = 10f64.powi(digits.saturating_abs());
+    if digits < 0 {
+        let units = (x / scale).round();
+        return Some(if units == 0.0 { 0.0 } else { units * scale });
+    }
     let rounded = (x * scale).round() / scale;
     // A double has no digits where the scaling overflows.
     Some(if rounded.is_finite() { rounded } else { x })
@@ -122,6 +129,9 @@ mod tests {
             ROUND(-0.5) = -1
             ROUND(1.256, 2) = 1.26
             ROUND(1.5, 400) = 1.5
+            ROUND(-1250, -2) = -1300
+            ROUND(1249.9, -1) = 1250
+            ROUND(1250, -400) = 0
             ROUND(1.5, 0.5) = undefined
             LOG(1) = 0
             LOG(8, 2) = 3

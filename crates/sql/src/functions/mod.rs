@@ -20,6 +20,7 @@ mod math;
 mod parsing;
 mod patterns;
 mod regex;
+mod regex_syntax;
 mod sets;
 mod size;
 mod spatial;

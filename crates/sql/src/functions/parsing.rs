@@ -1,6 +1,6 @@
 //! From JSON text to values, and back.
 
-use cosmolite_model::{Value, json};
+use cosmolite_model::{Number, Value, json};
 
 use super::Group::Parsing;
 use super::{Function, Outcome, size};
@@ -39,9 +39,27 @@ fn to_string(args: &[Value]) -> Outcome {
         [text @ Value::String(_)] => Ok(text.clone()),
         [value] if value.is_defined() => {
             size::check_values([value])?;
-            Ok(value.to_string().into())
+            let mut text = String::new();
+            json::write_value_with(value, write_number, &mut text);
+            Ok(text.into())
         }
         _ => Ok(Value::Undefined),
+    }
+}
+
+/// Spells zero's sign and exponents as C's `%g` does, with the shortest digits that read back.
+fn write_number(number: Number, out: &mut String) {
+    let float = number.as_f64();
+    if float == 0.0 && float.is_sign_negative() {
+        return out.push_str("-0");
+    }
+    let is_plain = number.as_i64().is_some() || (1e-4..1e17).contains(&float.abs());
+    match format!("{float:e}").split_once('e').filter(|_| !is_plain) {
+        Some((digits, exponent)) => {
+            let (sign, size) = exponent.strip_prefix('-').map_or(('+', exponent), |it| ('-', it));
+            out.push_str(&format!("{digits}e{sign}{size:0>2}"));
+        }
+        None => number.write(out),
     }
 }
 
@@ -68,6 +86,9 @@ mod tests {
             ToString("a\"b") = "a\"b"
             ToString({"a": [1.0, null]}) = "{\"a\":[1,null]}"
             ToString(undefined) = undefined
+            ToString(1e20) = "1e+20"
+            ToString(-2.5e-8) = "-2.5e-08"
+            ToString([1e-300, -0.0, 0.0001, 1e15]) = "[1e-300,-0,0.0001,1000000000000000]"
             "#,
         );
     }

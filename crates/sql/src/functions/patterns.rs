@@ -8,9 +8,11 @@ use cosmolite_model::{Text, Value};
 
 use super::Group::Pattern as Patterns;
 use super::regex::{Pattern, size_class};
+use super::regex_syntax::{FinalNewline, translate};
 use super::{CallContext, Function, Outcome, size};
 
 const CACHED_PATTERNS_MAX: usize = 32;
+const CACHED_BYTES_MAX: usize = 32 << 20;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new(
@@ -18,7 +20,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
         "RegexMatch(text, pattern[, flags])",
         "Whether the pattern matches anywhere.",
         |args, context| {
-            with_pattern(args, context, |pattern, text| Ok(pattern.is_match(text)?.into()))
+            let search = |pattern: &Pattern, text: &str| Ok(pattern.is_match(text)?.into());
+            with_pattern(args, context, FinalNewline::Consumed, search)
         },
     ),
     Function::new(
@@ -35,13 +38,22 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ),
 ];
 
-/// Compiled patterns by their source, flags and size class; `None` for an invalid one.
+/// Compiled patterns, with `None` for an invalid one.
 #[derive(Debug, Default)]
-pub(super) struct PatternCache(RefCell<HashMap<(Text, Text, usize), Option<Pattern>>>);
+pub(super) struct PatternCache(RefCell<HashMap<PatternKey, Option<Pattern>>>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct PatternKey {
+    source: Text,
+    flags: Text,
+    size_class: usize,
+    newline: FinalNewline,
+}
 
 fn with_pattern(
     args: &[Value],
     context: &CallContext,
+    newline: FinalNewline,
     search: impl FnOnce(&Pattern, &str) -> Outcome,
 ) -> Outcome {
     let (text, source, flags) = match args {
@@ -52,14 +64,19 @@ fn with_pattern(
         _ => return Ok(Value::Undefined),
     };
     context.proceed()?;
-    let key = (source.clone(), flags, size_class(text));
+    let newline = if text.ends_with('\n') { newline } else { FinalNewline::Absent };
+    let key = PatternKey { source: source.clone(), flags, size_class: size_class(text), newline };
     let mut cache = context.patterns.0.borrow_mut();
     if !cache.contains_key(&key) {
         // Patterns may come from the rows, so there is no telling how many there are.
-        if cache.len() == CACHED_PATTERNS_MAX {
+        if cache.values().flatten().map(Pattern::size_bytes).sum::<usize>() > CACHED_BYTES_MAX
+            || cache.len() == CACHED_PATTERNS_MAX
+        {
             cache.clear();
         }
-        cache.insert(key.clone(), Pattern::compile(&key.0, &key.1, key.2)?);
+        Pattern::check_length(source)?;
+        let pattern = Pattern::compile(&translate(source, newline), &key.flags, key.size_class)?;
+        cache.insert(key.clone(), pattern);
     }
     cache[&key].as_ref().map_or(Ok(Value::Undefined), |pattern| search(pattern, text))
 }
@@ -72,7 +89,7 @@ fn extract(
 ) -> Outcome {
     let group = args.get(3).map_or(Some(0), |group| usize::try_from(group.as_i64()?).ok());
     let Some(group) = group else { return Ok(Value::Undefined) };
-    with_pattern(args, context, |pattern, text| {
+    with_pattern(args, context, FinalNewline::Left, |pattern, text| {
         let mut spans = Vec::new();
         // The search for each match may read the rest of the text.
         for span in pattern.find(text, group)?.take(limit) {
@@ -95,6 +112,15 @@ mod tests {
             r#"
             RegexMatch("order 66", "\\d+$") = true
             RegexMatch("Order", "^o") = false
+            RegexMatch("oak\n", "oak$") = true
+            RegexMatch("oak\n\n", "oak$") = false
+            RegexMatch("oak\nash\n", "oak$") = false
+            RegexMatch("oak\nash\n", "(?m)oak$") = true
+            RegexMatch("oak\n", "oak[]$]|oak\\$") = false
+            RegexExtract("ash oak\n", "\\w+$") = "oak"
+            RegexMatch("٧", "\\d|[x\\d]") = false
+            RegexMatch("٧", "^[\\D]$") = true
+            RegexMatch("\\d", "^\\\\d$") = true
             RegexMatch("Order", "^o", "i") = true
             RegexMatch("a\nb", "^b", "m") = true
             RegexMatch("a\nb", "a.b") = false

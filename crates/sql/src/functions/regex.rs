@@ -18,6 +18,10 @@ const STEPS_MAX: usize = 200_000_000;
 /// A pattern is compiled for texts of up to one of these lengths. Backtracking takes none longer.
 const SIZE_CLASSES: [usize; 3] = [2 * 1024, 8 * 1024, 32 * 1024];
 const BACKTRACKS_MAX: u64 = 1_000_000;
+/// Most patterns compile to less than this, and their search caches are held to a part of it.
+const SMALL_BYTES: usize = 1 << 20;
+/// What the `regex` crate allows a pattern and its search caches.
+const LARGE_BYTES: usize = 14 << 20;
 /// After each step back, every part of the pattern may read the text again.
 const REREAD_BYTES_MAX: u64 = 1 << 33;
 
@@ -26,6 +30,7 @@ pub(super) struct Pattern {
     engine: Engine,
     /// How many parts it has, with each counted repetition written out.
     width: usize,
+    size_bytes: usize,
 }
 
 #[derive(Debug)]
@@ -43,13 +48,22 @@ pub(super) fn size_class(text: &str) -> usize {
 }
 
 impl Pattern {
+    pub(super) fn check_length(source: &str) -> Result<()> {
+        if source.len() > SOURCE_BYTES_MAX {
+            return Err(too_costly(format_args!("it has more than {SOURCE_BYTES_MAX} bytes")));
+        }
+        Ok(())
+    }
+
+    /// About the most memory that it takes.
+    pub(super) fn size_bytes(&self) -> usize {
+        self.size_bytes
+    }
+
     /// `None` if the pattern or a flag is invalid.
     pub(super) fn compile(source: &str, flags: &str, size_class: usize) -> Result<Option<Self>> {
         if !flags.chars().all(|flag| "imsx".contains(flag)) {
             return Ok(None);
-        }
-        if source.len() > SOURCE_BYTES_MAX {
-            return Err(too_costly(format_args!("it has more than {SOURCE_BYTES_MAX} bytes")));
         }
         let flags = "imsx".chars().filter(|&flag| flags.contains(flag));
         let source = flags.map(|flag| format!("(?{flag})")).collect::<String>() + source;
@@ -58,12 +72,27 @@ impl Pattern {
             return Err(too_costly(format_args!("it has more than {GROUPS_MAX} groups")));
         }
         let width = width(&tree.expr);
+        let mut small = regex::RegexBuilder::new(&source);
+        if let Ok(regex) = small.size_limit(SMALL_BYTES / 2).dfa_size_limit(SMALL_BYTES / 4).build()
+        {
+            return Ok(Some(Self {
+                engine: Engine::Linear(regex),
+                width,
+                size_bytes: SMALL_BYTES,
+            }));
+        }
         let engine = match regex::Regex::new(&source) {
             Ok(regex) => Some(Engine::Linear(regex)),
             Err(regex::Error::CompiledTooBig(_)) => return Err(too_costly("it repeats too much")),
             Err(_) => backtracking(&source, width.saturating_mul(size_class)),
         };
-        Ok(engine.map(|engine| Self { engine, width }))
+        let size_bytes = match engine {
+            Some(Engine::Backtracking(_)) => {
+                width.saturating_mul(SMALL_BYTES / 16).min(LARGE_BYTES)
+            }
+            _ => LARGE_BYTES,
+        };
+        Ok(engine.map(|engine| Self { engine, width, size_bytes }))
     }
 
     pub(super) fn is_match(&self, text: &str) -> Result<bool> {

@@ -17,10 +17,15 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new(Set, "SetEqual(a, b)", "Whether they have the same elements.", |args, _| {
         binary(args, |a, b| Ok((set(a) == set(b)).into()))
     }),
-    Function::new(Set, "SetIntersect(a, b)", "The elements of `b` that `a` has too.", |args, _| {
+    Function::new(Set, "SetIntersect(a, b)", "The elements that both have.", |args, _| {
         binary(args, |a, b| {
-            let allowed = set(a);
-            Ok(distinct(b.iter().filter(|element| allowed.contains(element))))
+            let (in_a, in_b) = (set(a), set(b));
+            // This order fits what a live account answers.
+            let follows_b = in_b.len() < in_a.len() && in_b.is_subset(&in_a);
+            Ok(match follows_b {
+                true => distinct(b.iter()),
+                false => distinct(a.iter().filter(|element| in_b.contains(element))),
+            })
         })
     }),
     Function::new(Set, "SetUnion(a, b)", "The elements of either.", |args, _| {
@@ -56,7 +61,10 @@ mod tests {
             SetUnion([3, 1, 3], [2, 1.0]) = [3, 1, 2]
             SetUnion([{"a": 1, "b": 2}], [{"b": 2, "a": 1}]) = [{"a": 1, "b": 2}]
             SetUnion([1], null) = undefined
-            SetIntersect([1, 2, 3], [3, 3, 9, 1]) = [3, 1]
+            SetIntersect([1, 2, 3], [3, 3, 9, 1]) = [1, 3]
+            SetIntersect([1, 2, 3], [3, 1]) = [3, 1]
+            SetIntersect([1, 2, 3, 4], [3, 9, 1]) = [1, 3]
+            SetIntersect([1, 2, 2], [2, 1]) = [1, 2]
             SetDifference([4, 4, 5, 6], [5]) = [4, 6]
             SetEqual([1, 1, "a"], ["a", 1]) = true
             SetEqual([1], ["1"]) = false

@@ -133,7 +133,12 @@ fn last_index_of(args: &[Value]) -> Option<i64> {
         Some(end) => split_at_char(text, count(&end.as_i64()?.saturating_add(1).into())?).0,
         None => text,
     };
-    Some(position(text, searched.rfind(part.as_str())))
+    let found = match searched.char_indices().next_back() {
+        // The service finds nothing at the last character, and not after it.
+        Some((last, _)) if part.is_empty() => Some(last),
+        _ => searched.rfind(part.as_str()),
+    };
+    Some(position(text, found))
 }
 
 fn position(text: &str, byte_offset: Option<usize>) -> i64 {
@@ -177,6 +182,8 @@ mod tests {
             LastIndexOf("é-xy-xy", "xy", 5) = 2
             LastIndexOf("é-xy-xy", "xy", 6) = 5
             LastIndexOf("abc", "a", -1) = -1
+            LastIndexOf("éaé", "") = 2
+            LastIndexOf("", "") = 0
             SubstringBefore("a/b/c", "/") = "a"
             SubstringAfter("a/b/c", "/") = "b/c"
             LastSubstringBefore("a/b/c", "/") = "a/b"

@@ -174,10 +174,9 @@ fn replace(args: &[Value]) -> Outcome {
     }
 }
 
-/// Unlike the other counts, this one may have a fraction, which is dropped.
 fn replicate(args: &[Value]) -> Option<String> {
     let [Value::String(text), times] = args else { return None };
-    let times = times.as_f64().filter(|times| times.is_finite() && *times >= 0.0)? as usize;
+    let times = usize::try_from(times.as_i64()?).ok()?;
     (text.chars().count().checked_mul(times)? <= REPLICATE_CHARS_MAX).then(|| text.repeat(times))
 }
 
@@ -213,7 +212,8 @@ mod tests {
             TRIM(" a ", null) = undefined
             REPLACE("aaa", "aa", "b") = "ba"
             REPLACE("abc", "", "x") = undefined
-            REPLICATE("ab", 2.9) = "abab"
+            REPLICATE("ab", 2.0) = "abab"
+            REPLICATE("ab", 2.9) = undefined
             REPLICATE("ab", 0) = ""
             REPLICATE("", 1e18) = ""
             REPLICATE("ab", 5001) = undefined

@@ -38,7 +38,8 @@ pub(super) const FUNCTIONS: &[Function] = &[
     ),
     Function::new(Type, "IS_NULL(value)", "Whether it is null.", |args, _| {
         Ok(matches!(args, [Value::Null]).into())
-    }),
+    })
+    .also_named(&["ISNULL"]),
     Function::new(Type, "IS_NUMBER(value)", "Whether it is a number.", |args, _| {
         Ok(matches!(args, [Value::Number(_)]).into())
     }),
@@ -77,6 +78,7 @@ mod tests {
             IS_INTEGER(3.0) = true
             IS_INTEGER(1e19) = false
             IS_NULL(undefined) = false
+            ISNULL(null) = true
             IS_NUMBER(1.5) = true
             IS_OBJECT([]) = false
             IS_PRIMITIVE(null) = true

@@ -18,7 +18,15 @@ pub(super) fn for_ranges(original: &Select, info: &QueryInfo) -> Select {
     }
     if !original.group_by.is_empty() {
         let keys = column(items(original.group_by.iter()), "groupByItems");
-        select.projection.node = Projection::Columns(vec![keys, payload(original)]);
+        let columns = vec![keys, payload(original)];
+        if info.order_by.is_empty() {
+            select.projection.node = Projection::Columns(columns);
+        } else {
+            // A client merges by the order first, and hands each payload to its grouping stage.
+            let group = object(named(&columns).map(|(name, expr)| (name, expr.clone())));
+            let rid = column(call("MIN", &rid(original)), "_rid");
+            expose_keys(&mut select, rid, column(group, "payload"));
+        }
         select.distinct = false;
     } else if info.all_aggregates().next().is_some() {
         let payload = payload(original);
@@ -35,19 +43,26 @@ pub(super) fn for_ranges(original: &Select, info: &QueryInfo) -> Select {
 
 /// Adds the keys that a client merges by, and the rid that it breaks ties with.
 pub(super) fn expose_order(select: &mut Select, original: &Select) {
-    let rid =
-        Column { expr: node(ExprKind::Member(first_source(original), "_rid".into())), alias: None };
-    let keys = column(items(original.sort_keys().iter().map(|key| &key.expr)), "orderByItems");
-    select.projection.node = Projection::Columns(vec![rid, keys, payload(original)]);
-    select.distinct = false;
-
-    let mut conditions = Vec::from_iter(select.filter.take());
-    conditions.push(node(ExprKind::Name(ORDER_FILTER.into())));
+    expose_keys(select, Column { expr: rid(original), alias: None }, payload(original));
     if let Projection::Value(value) = &original.projection.node {
-        conditions.push(call("IS_DEFINED", value));
+        require(select, call("IS_DEFINED", value));
     }
+}
+
+fn expose_keys(select: &mut Select, rid: Column, payload: Column) {
+    let keys = column(items(select.sort_keys().iter().map(|key| &key.expr)), "orderByItems");
+    select.projection.node = Projection::Columns(vec![rid, keys, payload]);
+    select.distinct = false;
+    require(select, node(ExprKind::Name(ORDER_FILTER.into())));
+}
+
+fn require(select: &mut Select, condition: Expr) {
     let both = |left, right| node(ExprKind::Chain(Connective::And, vec![left, right]));
-    select.filter = conditions.into_iter().reduce(both);
+    select.filter = select.filter.take().into_iter().chain([condition]).reduce(both);
+}
+
+fn rid(select: &Select) -> Expr {
+    node(ExprKind::Member(first_source(select), "_rid".into()))
 }
 
 /// The original row as one column, with a partial result in the place of each aggregate.

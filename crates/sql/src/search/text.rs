@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use cosmolite_model::Text;
+use cosmolite_model::{Text, Value};
 
 use super::Language;
 
@@ -14,6 +14,10 @@ const LENGTH_WEIGHT: f64 = 0.75;
 const STEMMED_BYTES_MAX: usize = 64;
 /// A search of one text cannot be interrupted, so this bounds its time.
 const PAIRS_MAX: usize = 50_000_000;
+/// Counting the edits between two words costs about as much as this many plain comparisons.
+const FUZZY_PAIR_WEIGHT: usize = 50;
+/// The service's limit on the distance of a fuzzy term.
+pub(crate) const EDITS_MAX: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("A full-text search would compare over {PAIRS_MAX} pairs of words. Use fewer terms.")]
@@ -33,9 +37,13 @@ struct Word {
 
 impl Words {
     pub(crate) fn of(text: &str, language: Language) -> Self {
-        let lowercase = text.to_lowercase();
-        let words = (lowercase.split(|letter: char| !letter.is_alphanumeric()))
-            .filter(|word| !word.is_empty() && !language.is_stop_word(word))
+        let lowercase = text.to_lowercase().replace('’', "'");
+        let is_kept = |word: &&str| !word.is_empty() && !language.is_stop_word(word);
+        // An apostrophe ends a word, but some stop words have one inside.
+        let words = (lowercase.split(|letter: char| !letter.is_alphanumeric() && letter != '\''))
+            .filter(|run| !(run.contains('\'') && language.is_stop_word(run.trim_matches('\''))))
+            .flat_map(|run| run.split('\''))
+            .filter(is_kept)
             .map(|word| Word { text: word.into(), stem: OnceCell::new() });
         Self { language, words: words.collect() }
     }
@@ -45,17 +53,61 @@ impl Words {
     }
 
     /// How often the words of the phrase stand here in a row.
-    fn occurrences(&self, phrase: &Self) -> usize {
+    fn occurrences(&self, Term { phrase, edits }: &Term) -> usize {
         if phrase.words.is_empty() {
             return 0;
         }
-        let alike = |(left, right): (&Word, &Word)| left.is_like(right, self.language);
+        let alike = |(left, right): (&Word, &Word)| {
+            left.is_like(right, self.language) || left.is_near(right, *edits, self.language)
+        };
         let runs = self.words.windows(phrase.count());
         runs.filter(|run| run.iter().zip(&phrase.words).all(alike)).count()
     }
 }
 
+/// A word or a phrase to search for.
+pub(crate) struct Term {
+    phrase: Words,
+    /// How many letters of each word may be added, dropped or changed.
+    edits: usize,
+}
+
+impl Term {
+    pub(crate) fn exact(text: &str, language: Language) -> Self {
+        Self { phrase: Words::of(text, language), edits: 0 }
+    }
+
+    pub(crate) fn read(term: &Value, language: Language) -> Option<Self> {
+        Self::parts(term).map(|(text, edits)| Self { edits, ..Self::exact(text, language) })
+    }
+
+    /// The text and the distance of a string, or of an object like `{term: "red", distance: 1}`.
+    pub(crate) fn parts(term: &Value) -> Option<(&str, usize)> {
+        if let Value::String(text) = term {
+            return Some((text, 0));
+        }
+        let edits = term.get("distance").map_or(Some(0), Value::as_i64)?.try_into().ok()?;
+        (edits <= EDITS_MAX).then_some((term.get("term")?.as_str()?, edits))
+    }
+
+    /// The cost of holding it against one word of a text.
+    fn pairs(&self) -> usize {
+        self.phrase.count() * if self.edits == 0 { 1 } else { FUZZY_PAIR_WEIGHT }
+    }
+}
+
 impl Word {
+    /// A misspelt word may stem differently, so the words count as well as their stems.
+    fn is_near(&self, other: &Self, edits: usize, language: Language) -> bool {
+        let within = |left: &str, right: &str| {
+            left.chars().count().abs_diff(right.chars().count()) <= edits
+                && strsim::levenshtein(left, right) <= edits
+        };
+        edits > 0
+            && self.text.len().max(other.text.len()) <= STEMMED_BYTES_MAX
+            && (within(&self.text, &other.text)
+                || within(self.stem(language), other.stem(language)))
+    }
     fn is_like(&self, other: &Self, language: Language) -> bool {
         // A stemmer changes a first letter only to take off its accent.
         let (mine, theirs) = (self.text.as_bytes()[0], other.text.as_bytes()[0]);
@@ -79,8 +131,8 @@ pub(crate) struct Frequencies {
 }
 
 impl Frequencies {
-    pub(crate) fn of(text: &Words, terms: &[Words]) -> Result<Self, TooManyTerms> {
-        if text.count().saturating_mul(terms.iter().map(Words::count).sum()) > PAIRS_MAX {
+    pub(crate) fn of(text: &Words, terms: &[Term]) -> Result<Self, TooManyTerms> {
+        if text.count().saturating_mul(terms.iter().map(Term::pairs).sum()) > PAIRS_MAX {
             return Err(TooManyTerms);
         }
         let occurrences = terms.iter().map(|term| text.occurrences(term)).collect();

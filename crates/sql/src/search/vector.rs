@@ -40,8 +40,9 @@ impl Metric {
     pub(crate) fn distance(self, left: &Vector, right: &Vector) -> Option<f64> {
         let (a, b) = (&*left.elements, &*right.elements);
         (a.len() == b.len()).then(|| match self {
-            Self::Cosine if left.norm == 0.0 || right.norm == 0.0 => 0.0,
-            Self::Cosine => dot(a, b) / (left.norm * right.norm),
+            Self::Cosine if left.squared_norm == 0.0 || right.squared_norm == 0.0 => 0.0,
+            // One root of the product gives the service's last digit.
+            Self::Cosine => dot(a, b) / (left.squared_norm * right.squared_norm).sqrt(),
             Self::DotProduct => dot(a, b),
             Self::Euclidean => sum_over(a, b, |x, y| (x - y) * (x - y)).sqrt(),
         })
@@ -58,7 +59,7 @@ impl Metric {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Vector {
     elements: Box<[f32]>,
-    norm: f64,
+    squared_norm: f64,
 }
 
 impl Vector {
@@ -73,8 +74,9 @@ impl Vector {
     fn of(numbers: impl Iterator<Item = Option<Number>>) -> Option<Self> {
         let narrowed = numbers.map(|number| Some(number?.as_f64() as f32));
         let elements: Box<[f32]> = narrowed.collect::<Option<_>>()?;
-        let norm = dot(&elements, &elements).sqrt();
-        (!elements.is_empty() && norm.is_finite()).then_some(Self { elements, norm })
+        let squared_norm = dot(&elements, &elements);
+        let is_vector = !elements.is_empty() && squared_norm.is_finite();
+        is_vector.then_some(Self { elements, squared_norm })
     }
 
     pub(crate) fn size_bytes(&self) -> usize {

@@ -45,6 +45,21 @@ pub(crate) struct Select {
     pub group_by: Vec<Expr>,
     pub order_by: Option<Spanned<OrderBy>>,
     pub offset_limit: Option<(Expr, Expr)>,
+    pub spans: ClauseSpans,
+}
+
+/// Where a select and its counted clauses stand, keywords included.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ClauseSpans {
+    pub whole: Span,
+    pub top: Span,
+    pub offset_limit: Span,
+}
+
+impl PartialEq for ClauseSpans {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -109,6 +124,8 @@ pub(crate) enum ExprKind {
     Index(Expr, Expr),
     Unary(UnaryOp, Expr),
     Binary(BinaryOp, Expr, Expr),
+    /// The tail of a long chain of operators of one level, kept flat. They apply from the left.
+    Run(Expr, Vec<(BinaryOp, Expr)>),
     /// Two terms or more, kept flat so that a long chain needs no recursion.
     Chain(Connective, Vec<Expr>),
     Conditional {
@@ -143,6 +160,8 @@ pub(crate) enum SubqueryKind {
     Scalar,
     Exists,
     Array,
+    First,
+    Last,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -188,6 +207,13 @@ pub(crate) enum Comparison {
 }
 
 impl Expr {
+    /// Whether it, or any expression inside it, passes the test.
+    pub(crate) fn contains(&self, test: &impl Fn(&ExprKind) -> bool) -> bool {
+        let mut found = test(&self.kind);
+        self.kind.for_each_child(|child| found = found || child.contains(test));
+        found
+    }
+
     /// The arguments, if this is a call of that function.
     pub(crate) fn arguments_of(&self, function: &str) -> Option<&[Self]> {
         let ExprKind::Call(name, arguments) = &*self.kind else { return None };
@@ -234,6 +260,9 @@ impl ExprKind {
             Self::Conditional { condition: first, then: second, otherwise: third }
             | Self::Between { operand: first, low: second, high: third, .. } => {
                 [first, second, third].into_iter().for_each(visit);
+            }
+            Self::Run(first, rest) => {
+                [first].into_iter().chain(rest.iter().map(|(_, next)| next)).for_each(visit);
             }
             Self::In { operand, list, .. } => [operand].into_iter().chain(list).for_each(visit),
             Self::Like { operand, pattern, escape, .. } => {
@@ -294,7 +323,26 @@ pub(crate) fn named(columns: &[Column]) -> impl Iterator<Item = (Text, &Expr)> {
     })
 }
 
+impl Column {
+    /// Where its name is written.
+    pub(crate) fn name_span(&self) -> Span {
+        let Span { start, end } = self.expr.span;
+        match (&self.alias, &*self.expr.kind) {
+            (Some(alias), _) => alias.span,
+            (None, ExprKind::Member(_, name)) => Span { start: end - name.len(), end },
+            (None, _) => Span { start, end },
+        }
+    }
+}
+
 impl Source {
+    pub(crate) fn span(&self) -> Span {
+        match &self.alias {
+            Some(alias) if self.iterates => alias.span.to(self.input.span),
+            Some(alias) => self.input.span.to(alias.span),
+            None => self.input.span,
+        }
+    }
     pub(crate) fn name(&self) -> Option<&Text> {
         self.alias.as_ref().map(|alias| &alias.node).or(self.input.implied_name())
     }

@@ -12,6 +12,9 @@ use super::{BinaryOp, Connective, Dialect, Expr, ExprKind, Name, Span, SubqueryK
 use crate::error::{Fault, QueryError, Result};
 use crate::limits::{NESTING_LEVELS_MAX, OPEN_PARENTHESES_MAX};
 
+/// A chain of operators nests up to this height, so that a group key can match its start.
+const NESTED_CHAIN_HEIGHT_MAX: usize = 32;
+
 /// How tightly an operator binds, loosest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Level {
@@ -107,10 +110,24 @@ impl Parser<'_> {
         }
     }
 
-    fn binary(&mut self, left: Expr, op: BinaryOp, level: Level) -> Result<Expr> {
+    fn binary(&mut self, mut left: Expr, op: BinaryOp, level: Level) -> Result<Expr> {
         self.advance();
         let right = self.above(level)?;
-        self.node(left.span, ExprKind::Binary(op, left, right))
+        let is_alike = |earlier: BinaryOp| Level::of_infix(Kind::Operator(earlier)) == level;
+        match &mut *left.kind {
+            ExprKind::Run(_, rest) if is_alike(rest[0].0) => {
+                left.height = left.height.max(right.height + 1);
+                left.span = self.since(left.span);
+                rest.push((op, right));
+                Self::within_limit(left)
+            }
+            ExprKind::Binary(earlier, ..)
+                if is_alike(*earlier) && left.height >= NESTED_CHAIN_HEIGHT_MAX =>
+            {
+                self.node(left.span, ExprKind::Run(left, vec![(op, right)]))
+            }
+            _ => self.node(left.span, ExprKind::Binary(op, left, right)),
+        }
     }
 
     /// Adds a term to the chain on the left, or starts a chain.
@@ -238,14 +255,12 @@ impl Parser<'_> {
     pub(super) fn primary(&mut self) -> Result<Expr> {
         let start = self.peek().span;
         let calls = self.ahead(1).kind == b'('.into();
+        if let Some(kind) = self.subquery_keyword() {
+            self.advance();
+            return self.subquery(kind, start);
+        }
         let kind = match self.peek().kind {
             Kind::Mark(b'(') => return self.subquery(SubqueryKind::Scalar, start),
-            Kind::Keyword(keyword @ (Keyword::Exists | Keyword::Array)) => {
-                self.advance();
-                let exists = keyword == Keyword::Exists;
-                let kind = if exists { SubqueryKind::Exists } else { SubqueryKind::Array };
-                return self.subquery(kind, start);
-            }
             Kind::Mark(b'[') => self.enclosed(*b"[]", Self::expression).map(ExprKind::Array),
             Kind::Mark(b'{') => self.enclosed(*b"{}", Self::member).map(ExprKind::Object),
             Kind::Name | Kind::Keyword(Keyword::Left | Keyword::Right) if calls => self.call(),
@@ -253,6 +268,22 @@ impl Parser<'_> {
             _ => self.leaf(),
         }?;
         self.node(start, kind)
+    }
+
+    /// `FIRST` and `LAST` are not reserved: they are keywords only before a subquery.
+    fn subquery_keyword(&self) -> Option<SubqueryKind> {
+        let is_word = |word: &str| {
+            self.ahead(1).kind == b'('.into()
+                && self.ahead(2).kind == Keyword::Select.into()
+                && self.peek().span.of(self.text).eq_ignore_ascii_case(word)
+        };
+        match self.peek().kind {
+            Kind::Keyword(Keyword::Exists) => Some(SubqueryKind::Exists),
+            Kind::Keyword(Keyword::Array) => Some(SubqueryKind::Array),
+            Kind::Name if is_word("FIRST") => Some(SubqueryKind::First),
+            Kind::Name if is_word("LAST") => Some(SubqueryKind::Last),
+            _ => None,
+        }
     }
 
     fn leaf(&mut self) -> Result<ExprKind> {
@@ -293,12 +324,16 @@ impl Parser<'_> {
         value.ok_or_else(|| lexer::invalid_string(span, self.text).into())
     }
 
-    fn member(&mut self) -> Result<(Name, Expr)> {
+    pub(super) fn name_or_string(&mut self) -> Result<Name> {
         let span = self.peek().span;
-        let name = match self.peek().kind {
-            Kind::String => Name { node: self.string()?, span },
-            _ => self.name()?,
-        };
+        match self.peek().kind {
+            Kind::String => Ok(Name { node: self.string()?, span }),
+            _ => self.name(),
+        }
+    }
+
+    fn member(&mut self) -> Result<(Name, Expr)> {
+        let name = self.name_or_string()?;
         self.expect(b':')?;
         Ok((name, self.expression()?))
     }

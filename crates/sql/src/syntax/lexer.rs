@@ -124,6 +124,11 @@ fn first_token(text: &str, dialect: Dialect) -> Option<(Kind, usize)> {
     }
 }
 
+/// Whether the text can stand as a name without quotes.
+pub(super) fn is_name(text: &str) -> bool {
+    first_token(text, Dialect::Strict) == Some((Kind::Name, text.len()))
+}
+
 fn word_kind(word: &str, dialect: Dialect) -> Kind {
     let is_it = |known: &str| known.eq_ignore_ascii_case(word);
     match KEYWORDS.iter().find(|(known, _)| is_it(known)) {

@@ -4,8 +4,8 @@ use cosmolite_model::limits::QUERY_TEXT_BYTES_MAX;
 
 use super::lexer::{self, Keyword, Kind, Token};
 use super::{
-    BinaryOp, Column, Expr, ExprKind, Name, OrderBy, Projection, Select, SortKey, Source, Span,
-    Spanned, SubqueryKind,
+    BinaryOp, ClauseSpans, Column, Expr, ExprKind, Name, OrderBy, Projection, Select, SortKey,
+    Source, Span, Spanned, SubqueryKind,
 };
 use crate::error::{Fault, QueryError, Result};
 
@@ -127,17 +127,41 @@ impl Parser<'_> {
 /// The clauses.
 impl Parser<'_> {
     fn select(&mut self) -> Result<Box<Select>> {
+        let start = self.peek().span;
         self.expect(Keyword::Select)?;
+        let distinct = self.eat(Keyword::Distinct);
+        let top = self.spanned(Keyword::Top, Self::count)?;
+        let projection = self.projection()?;
+        let sources = self.after(Keyword::From, Self::sources)?.unwrap_or_default();
+        let filter = self.after(Keyword::Where, Self::expression)?;
+        let group_by = self.after(Keyword::Group, Self::group_by)?.unwrap_or_default();
+        let order_by = self.after(Keyword::Order, Self::order_by)?;
+        let offset_limit = self.spanned(Keyword::Offset, Self::offset_limit)?;
         Ok(Box::new(Select {
-            distinct: self.eat(Keyword::Distinct),
-            top: self.after(Keyword::Top, Self::count)?,
-            projection: self.projection()?,
-            sources: self.after(Keyword::From, Self::sources)?.unwrap_or_default(),
-            filter: self.after(Keyword::Where, Self::expression)?,
-            group_by: self.after(Keyword::Group, Self::group_by)?.unwrap_or_default(),
-            order_by: self.after(Keyword::Order, Self::order_by)?,
-            offset_limit: self.after(Keyword::Offset, Self::offset_limit)?,
+            distinct,
+            top: top.node,
+            projection,
+            sources,
+            filter,
+            group_by,
+            order_by,
+            offset_limit: offset_limit.node,
+            spans: ClauseSpans {
+                whole: self.since(start),
+                top: top.span,
+                offset_limit: offset_limit.span,
+            },
         }))
+    }
+
+    /// As [`Self::after`], with the span from the keyword on.
+    fn spanned<T>(
+        &mut self,
+        keyword: Keyword,
+        clause: fn(&mut Self) -> Result<T>,
+    ) -> Result<Spanned<Option<T>>> {
+        let start = self.peek().span;
+        Ok(Spanned { node: self.after(keyword, clause)?, span: self.since(start) })
     }
 
     /// `(SELECT ...)`, after the keyword of its kind if it has one.
@@ -155,6 +179,13 @@ impl Parser<'_> {
         }
     }
 
+    /// Unlike `TOP`, the grammar of `OFFSET` and `LIMIT` has no fractions.
+    fn whole_count(&mut self) -> Result<Expr> {
+        let Token { kind, span } = self.peek();
+        let is_fraction = || span.of(self.text).contains('.');
+        if kind == Kind::Number && is_fraction() { Err(self.unexpected()) } else { self.count() }
+    }
+
     fn projection(&mut self) -> Result<Spanned<Projection>> {
         let start = self.peek().span;
         let node = if self.eat(Kind::Operator(BinaryOp::Multiply)) {
@@ -168,7 +199,10 @@ impl Parser<'_> {
     }
 
     fn column(&mut self) -> Result<Column> {
-        Ok(Column { expr: self.expression()?, alias: self.alias()? })
+        let expr = self.expression()?;
+        let is_aliased =
+            self.eat(Keyword::As) || matches!(self.peek().kind, Kind::Name | Kind::String);
+        Ok(Column { expr, alias: is_aliased.then(|| self.name_or_string()).transpose()? })
     }
 
     fn alias(&mut self) -> Result<Option<Name>> {
@@ -231,8 +265,8 @@ impl Parser<'_> {
     }
 
     fn offset_limit(&mut self) -> Result<(Expr, Expr)> {
-        let offset = self.count()?;
+        let offset = self.whole_count()?;
         self.expect(Keyword::Limit)?;
-        Ok((offset, self.count()?))
+        Ok((offset, self.whole_count()?))
     }
 }

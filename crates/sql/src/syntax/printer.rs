@@ -4,10 +4,10 @@ use std::fmt::{Display, Formatter, Result};
 
 use cosmolite_model::{Number, Value, json};
 
-use super::lexer::OPERATORS;
+use super::lexer::{OPERATORS, is_name};
 use super::{
-    Column, Connective, Expr, ExprKind, OrderBy, Projection, Select, SortKey, Source, SubqueryKind,
-    UnaryOp,
+    BinaryOp, Column, Connective, Expr, ExprKind, OrderBy, Projection, Select, SortKey, Source,
+    SubqueryKind, UnaryOp,
 };
 
 /// The planner wraps each link of a chain in parentheses. We print a longer chain flat, so that
@@ -79,7 +79,8 @@ impl Display for Projection {
 impl Display for Column {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         match &self.alias {
-            Some(alias) => write!(f, "{} AS {}", self.expr, alias.node),
+            Some(alias) if is_name(&alias.node) => write!(f, "{} AS {}", self.expr, alias.node),
+            Some(alias) => write!(f, "{} AS {}", self.expr, Quoted(&alias.node)),
             None => self.expr.fmt(f),
         }
     }
@@ -122,10 +123,11 @@ impl Display for Expr {
             ExprKind::Member(base, name) => write!(f, "{base}.{name}"),
             ExprKind::Index(base, index) => write!(f, "{base}[{index}]"),
             ExprKind::Unary(op, operand) => write!(f, "({op} {operand})"),
-            ExprKind::Binary(op, left, right) => {
-                let (spelling, _) =
-                    OPERATORS.iter().find(|(_, known)| known == op).ok_or(std::fmt::Error)?;
-                write!(f, "({left} {spelling} {right})")
+            ExprKind::Binary(op, left, right) => write!(f, "({left} {op} {right})"),
+            ExprKind::Run(first, rest) => {
+                write!(f, "({first}")?;
+                rest.iter().try_for_each(|(op, next)| write!(f, " {op} {next}"))?;
+                f.write_str(")")
             }
             ExprKind::Chain(connective, terms) => chain(*connective, terms, f),
             ExprKind::Conditional { condition, then, otherwise } => {
@@ -147,6 +149,8 @@ impl Display for Expr {
             ExprKind::Subquery(SubqueryKind::Scalar, select) => write!(f, "({select})"),
             ExprKind::Subquery(SubqueryKind::Exists, select) => write!(f, "EXISTS({select})"),
             ExprKind::Subquery(SubqueryKind::Array, select) => write!(f, "ARRAY({select})"),
+            ExprKind::Subquery(SubqueryKind::First, select) => write!(f, "FIRST({select})"),
+            ExprKind::Subquery(SubqueryKind::Last, select) => write!(f, "LAST({select})"),
         }
     }
 }
@@ -156,6 +160,14 @@ struct Member<'a>(&'a str, &'a Expr);
 impl Display for Member<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         write!(f, "{}: {}", Quoted(self.0), self.1)
+    }
+}
+
+impl Display for BinaryOp {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        let (spelling, _) =
+            OPERATORS.iter().find(|(_, known)| known == self).ok_or(std::fmt::Error)?;
+        f.write_str(spelling)
     }
 }
 

@@ -38,6 +38,9 @@ const FORMS: &[&str] = &[
     "Left(#, #)",
     "udf.f(#)",
     "(SELECT VALUE #)",
+    "first(SELECT # AS 'a b', # 'from')",
+    "LAST(SELECT VALUE #)",
+    "(#) +1 -2 +3 -4 +5 -6 +7 -8 +9 -1 +2 -3 +4 -5 +6 -7 +8 -9 +1 -2 +3 -4 +5 -6 +7 -8 +9 -1 +2 -3 +4 -5 +6 | (#)",
     "EXISTS(SELECT * FROM x IN c.list[0] WHERE #)",
     "ARRAY(SELECT DISTINCT # AS y, # FROM c JOIN (SELECT 1) z GROUP BY #)",
 ];

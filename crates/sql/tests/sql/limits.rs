@@ -69,7 +69,6 @@ fn every_kind_of_nesting_works_up_to_the_limit_and_is_refused_past_it() {
     for (opening, closing) in [
         ("(", ")"),
         ("(1 + ", ")"),
-        ("", " + 1"),
         ("", ".a"),
         ("NOT ", ""),
         ("ABS(", ")"),
@@ -100,11 +99,19 @@ fn every_kind_of_nesting_works_up_to_the_limit_and_is_refused_past_it() {
 }
 
 #[test]
-fn a_long_chain_of_any_other_operator_is_refused() {
-    for operator in [" || ", " + ", " ?? ", " = "] {
-        let chain = terms(|_| "c.a".into(), operator);
-        assert_refused(run(format!("SELECT VALUE {chain} FROM c")), "200 nested");
+fn a_long_chain_of_any_other_operator_works() {
+    for (term, operator, expected) in [
+        ("c.a", " + ", json!(99_990_000)),
+        ("c.a - 9998", " + ", json!(10_000)),
+        ("'ab'", " || ", json!("ab".repeat(10_000))),
+        ("c.b ?? c.a", " ?? ", json!(9999)),
+        ("true", " = ", json!(true)),
+    ] {
+        let chain = vec![term; 10_000].join(operator);
+        assert_eq!(run(format!("SELECT VALUE {chain} FROM c")).unwrap(), [expected]);
     }
+    let wrapped = format!("{}c.a{}", "(".repeat(1000), " + 1)".repeat(1000));
+    assert_eq!(run(format!("SELECT VALUE {wrapped} * 2 FROM c")).unwrap(), [21_998]);
 }
 
 #[test]

@@ -3,7 +3,9 @@
 
 mod computed;
 mod fixture;
+mod groups;
 mod limits;
 mod paging;
 mod scripts;
+mod sdk_queries;
 mod search;

@@ -35,12 +35,12 @@ fn the_last_page_has_no_token_even_when_it_is_full() {
 }
 
 #[test]
-fn a_page_ends_before_four_megabytes() {
+fn a_page_ends_after_the_row_that_passes_four_megabytes() {
     let items = items((0..5).map(|_| json!({ "text": "x".repeat(1_500_000) })));
     let query = compile("SELECT * FROM c").unwrap();
     let first = page(&query, &items, 100, None).unwrap();
-    assert!(first.row_count == 2 && first.rows.len() < PAGE_BYTES_MAX);
-    assert_eq!(drain(&query, &items, 100, first.continuation).unwrap().len(), 3);
+    assert!(first.row_count == 3 && first.rows.len() > PAGE_BYTES_MAX);
+    assert_eq!(drain(&query, &items, 100, first.continuation).unwrap().len(), 2);
     let tripled = page(&compile("SELECT VALUE [c, c, c] FROM c").unwrap(), &items, 100, None);
     assert!(tripled.unwrap_err().to_string().contains("larger than a page"));
 }
@@ -55,7 +55,8 @@ fn keys_too_long_for_a_token_still_page() {
         ("SELECT VALUE c.n FROM c ORDER BY c.key", [1, 2, 3, 4]),
         ("SELECT VALUE c.n FROM c ORDER BY c.key DESC", [4, 3, 2, 1]),
         ("SELECT VALUE MAX(c.n) FROM c GROUP BY c.key", [1, 2, 3, 4]),
-        ("SELECT VALUE MAX(c.n) FROM c GROUP BY 1 / 0, [c.key]", [1, 2, 3, 4]),
+        ("SELECT VALUE MAX(c.n) FROM c GROUP BY c.n / 0, [c.key]", [1, 2, 3, 4]),
+        ("SELECT VALUE MAX(c.n) FROM c GROUP BY c.key ORDER BY c.key DESC", [4, 3, 2, 1]),
     ] {
         assert_eq!(drain(&compile(text).unwrap(), &long_keys(), 1, None).unwrap(), expected);
     }

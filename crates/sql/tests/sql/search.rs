@@ -1,13 +1,15 @@
 //! Vectors, full text and shapes, against values worked out by hand or published.
 
-use cosmolite_sql::{Features, ItemPath, Query, QueryError, QuerySpec, Schema, SearchPolicy};
+use cosmolite_sql::{
+    Features, ItemPath, Language, Query, QueryError, QuerySpec, Schema, SearchPolicy,
+};
 use serde_json::{Value, json};
 
 use crate::fixture::{Items, compile, drain, items, key};
 
-struct Plane(SearchPolicy);
+struct Policy(SearchPolicy);
 
-impl Schema for Plane {
+impl Schema for Policy {
     fn computed_property(&self, _: &str) -> Option<&str> {
         None
     }
@@ -31,7 +33,7 @@ fn value(expr: &str) -> Value {
 }
 
 fn planar(expr: &str) -> Value {
-    let plane = Plane(SearchPolicy { planar: true, ..SearchPolicy::DEFAULT.clone() });
+    let plane = Policy(SearchPolicy { planar: true, ..SearchPolicy::DEFAULT.clone() });
     only_row(Query::compile(&QuerySpec::new(format!("SELECT VALUE {expr}")), &plane))
 }
 
@@ -78,13 +80,18 @@ fn each_metric_measures_vectors_of_one_length() {
 }
 
 #[test]
-fn an_item_with_no_distance_never_comes_before_one_that_has() {
+fn a_cosine_has_the_last_digit_of_the_service() {
+    assert_eq!(value("VectorDistance([1, 2, 3], [2, 3, 4])"), 0.992_583_333_970_930_2);
+}
+
+#[test]
+fn an_item_with_no_distance_sorts_as_the_least_value() {
     let items =
         items([json!({ "n": 0 }), json!({ "n": 1, "v": [0, 1] }), json!({ "n": 2, "v": [1, 0] })]);
     let text = "SELECT VALUE c.n FROM c ORDER BY VectorDistance(c.v, [1, 0]";
     assert_eq!(rows(&format!("{text})"), &items), json!([2, 1, 0]));
     let euclidean = format!("{text}, false, {{distanceFunction: 'euclidean'}})");
-    assert_eq!(rows(&euclidean, &items), json!([2, 1]));
+    assert_eq!(rows(&euclidean, &items), json!([0, 2, 1]));
 }
 
 #[test]
@@ -97,6 +104,13 @@ fn terms_match_whole_words_in_any_case_and_inflection() {
         ("Contains(@, 'cycle')", json!(false)),
         ("Contains(@, 'the')", json!(false)),
         ("Contains(1, 'red')", Value::Null),
+        ("ContainsAny('hello, my best new kettle', 'hello', 'best', 'new')", json!(false)),
+        ("Contains(\"copper couldn’t 7 kettle\", 'copper kettle')", json!(true)),
+        ("Contains(@, {term: 'rod', distance: 1})", json!(true)),
+        ("Contains(@, {term: 'rod', distance: 0})", json!(false)),
+        ("Contains(@, {term: 'bycicle', distance: 1})", json!(false)),
+        ("Contains(@, {term: 'rod bycicle', distance: 2})", json!(true)),
+        ("ContainsAll(@, 'red', {term: 'runing', distance: 1})", json!(true)),
         ("ContainsAll(@, 'bicycle', 'red')", json!(true)),
         ("ContainsAll(@, 'bicycle', 'blue')", json!(false)),
         ("ContainsAny(@, 'blue', 'red')", json!(true)),
@@ -107,8 +121,16 @@ fn terms_match_whole_words_in_any_case_and_inflection() {
 }
 
 #[test]
+fn only_english_has_stop_words() {
+    let default_language = Language::tagged("de-DE").unwrap();
+    let policy = Policy(SearchPolicy { default_language, ..SearchPolicy::DEFAULT.clone() });
+    let spec = QuerySpec::new("SELECT VALUE FullTextContainsAll('der Hund will', 'der', 'will')");
+    assert_eq!(only_row(Query::compile(&spec, &policy)), true);
+}
+
+#[test]
 fn a_search_too_costly_for_one_text_is_refused() {
-    let items = items([json!({ "t": "x ".repeat(8000) })]);
+    let items = items([json!({ "t": "ox ".repeat(8000) })]);
     let query = compile("SELECT VALUE FullTextContains(c.t, c.t) FROM c").unwrap();
     assert!(drain(&query, &items, 1, None).unwrap_err().to_string().contains("fewer terms"));
 }
@@ -143,14 +165,14 @@ fn misplaced_scores_are_refused_by_code() {
         ("ORDER BY @", 2240),
         ("ORDER BY RANK @ DESC", 2222),
         ("ORDER BY RANK ABS(c.n)", 2221),
-        ("ORDER BY RANK RRF(@)", 2050),
+        ("ORDER BY RANK RRF(@)", 2221),
         ("ORDER BY RANK RRF(@, @, [1])", 2229),
         ("ORDER BY RANK FullTextScore(c.t, c.u)", 2241),
         ("JOIN t IN c.tags ORDER BY RANK @", 2224),
         ("ORDER BY VectorDistance(c.v, [1]) ASC", 2214),
         ("JOIN v IN c.vs ORDER BY VectorDistance(v, [1])", 2206),
         ("ORDER BY VectorDistance(c.v, [1], false, {searchListSizeMultiplier: 0})", 2213),
-        ("WHERE FullTextContains(c.t, {term: 'a', distance: 1})", 2990),
+        ("WHERE FullTextContains(c.t, {term: 'a', distance: 3})", 2241),
     ] {
         let text = format!("SELECT c.id FROM c {clause}").replace('@', "FullTextScore(c.t, 'x')");
         let Err(QueryError::Compile(faults)) = compile(&text) else { panic!("{text}") };
@@ -248,6 +270,13 @@ fn bad_geojson_has_a_reason_and_no_distance() {
     let bow_tie = shape("Polygon", "[[[0, 0], [2, 2], [2, 0], [0, 2], [0, 0]]]");
     assert!(reason(&bow_tie).contains("cross"));
     assert_eq!(planar(&format!("ST_ISVALID({})", point(181.0, 0.0))), true);
+}
+
+#[test]
+fn a_polygon_may_have_as_many_points_as_on_the_service() {
+    let edge = (0..4093).map(|n| json!([f64::from(n) / 1000.0, 0]));
+    let ring = Value::from_iter(edge.chain([json!([4, 5]), json!([0, 5]), json!([0, 0])]));
+    assert_eq!(planar(&format!("ST_ISVALID({})", shape("Polygon", &format!("[{ring}]")))), true);
 }
 
 #[test]

@@ -4,6 +4,8 @@ use super::{Edge, Point, Polygon, Shape, Space, edges_of};
 
 /// A function cannot be interrupted, so this bounds its time.
 const PAIRS_MAX: usize = 4_000_000;
+/// A polygon may have 4,096 points on the service. Testing two edges for a crossing is cheap.
+const EDGE_PAIRS_MAX: usize = 4096 * 4096 / 2;
 /// How far to step off an edge to be beside it, as a part of its length.
 const SIDESTEP: f64 = 1e-4;
 
@@ -57,20 +59,23 @@ impl Shape {
     /// Whether two edges of one polygon cross, away from their ends.
     pub(crate) fn crosses_itself(&self) -> Result<bool> {
         let sizes = self.polygons.iter().map(|polygon| polygon.edges().count());
-        check_pairs(sizes.map(|edges| edges.saturating_mul(edges) / 2).sum())?;
+        if sizes.map(|edges| edges.saturating_mul(edges) / 2).sum::<usize>() > EDGE_PAIRS_MAX {
+            return Err(TooComplex);
+        }
         let cross = |edge: Edge, other: Edge| {
             let is_end = |it: Point| [edge.0, edge.1, other.0, other.1].iter().any(|e| e.is_at(it));
             self.space.crossing(edge, other).is_some_and(|point| !is_end(point))
         };
         Ok(self.polygons.iter().any(|polygon| {
-            let mut edges = polygon.edges().enumerate();
-            edges.any(|(at, edge)| polygon.edges().take(at).any(|other| cross(edge, other)))
+            let edges = Vec::from_iter(polygon.edges());
+            (0..edges.len()).any(|at| edges[..at].iter().any(|other| cross(edges[at], *other)))
         }))
     }
 
     /// Refuses to hold too many points against this shape.
     fn afford(&self, points: usize) -> Result<()> {
-        check_pairs(points.saturating_mul(self.vertices().count()))
+        let pairs = points.saturating_mul(self.vertices().count());
+        if pairs > PAIRS_MAX { Err(TooComplex) } else { Ok(()) }
     }
 
     fn place(&self, point: Point) -> Place {
@@ -118,8 +123,4 @@ impl Polygon {
 
 fn middle((start, end): Edge, space: Space) -> Point {
     space.project((start + end) * 0.5)
-}
-
-fn check_pairs(pairs: usize) -> Result<()> {
-    if pairs > PAIRS_MAX { Err(TooComplex) } else { Ok(()) }
 }
