@@ -1,8 +1,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::Value;
 use crate::json::{self, Census, JsonError, JsonView, Outline};
-use crate::{Body, Value};
 
 /// A JSON object as shared, immutable, canonical text. Cloning copies none of the text.
 #[derive(Clone, PartialEq, Eq)]
@@ -21,7 +21,7 @@ impl Document {
 
     /// Checks untrusted text and keeps all of it.
     pub fn parse(text: &[u8]) -> Result<Self, JsonError> {
-        Body::parse(text).map(Self::from)
+        json::canonicalize(text, |_| false, 0).map(|it| Self::new(&it.text, it.outline))
     }
 
     /// Takes back text that [`Self::as_str`] gave, without checking it again.

@@ -1,8 +1,7 @@
 use std::cmp::Ordering;
-use std::fmt;
 use std::sync::Arc;
 
-use crate::{Number, json};
+use crate::Number;
 
 /// A string that is cheap to clone and, when short, needs no allocation.
 pub type Text = smol_str::SmolStr;
@@ -107,15 +106,6 @@ fn by_name(object: &Object) -> Vec<(&Text, &Value)> {
 impl PartialOrd for Value {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
-    }
-}
-
-/// Compact JSON, or `undefined`.
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut text = String::new();
-        json::write_value(self, &mut text);
-        f.write_str(&text)
     }
 }
 

@@ -5,8 +5,6 @@ use cosmolite_model::{Object, Value};
 
 use crate::error::{QueryError, Result};
 use crate::limits::{VALUE_BYTES_MAX, VALUE_LEVELS_MAX};
-use crate::memory::heap_bytes;
-use crate::path::Step;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Datum<'a> {
@@ -28,16 +26,6 @@ impl<'a> Datum<'a> {
         }
     }
 
-    pub(crate) fn follow(&self, steps: &[Step]) -> Self {
-        match self {
-            Self::Text(root) => steps.iter().try_fold(*root, |at, step| step.in_text(at)).into(),
-            Self::Value(root) => {
-                let found = steps.iter().try_fold(root, |at, step| step.in_value(at));
-                Self::Value(found.cloned().unwrap_or_default())
-            }
-        }
-    }
-
     pub(crate) fn into_value(self) -> Value {
         match self {
             Self::Text(text) => text.to_value(),
@@ -56,11 +44,6 @@ impl<'a> Datum<'a> {
         }
     }
 
-    /// Text is only borrowed, and takes none.
-    pub(crate) fn heap_bytes(&self) -> usize {
-        if let Self::Value(value) = self { heap_bytes(value) } else { 0 }
-    }
-
     pub(crate) fn size(&self) -> Size {
         match self {
             Self::Text(text) => Size { bytes: text.text().len(), levels: 0 },
@@ -73,6 +56,10 @@ impl<'a> From<Option<JsonView<'a>>> for Datum<'a> {
     fn from(found: Option<JsonView<'a>>) -> Self {
         found.map_or(Self::UNDEFINED, Self::Text)
     }
+}
+
+pub(crate) fn is_container(value: &Value) -> bool {
+    matches!(value, Value::Array(_) | Value::Object(_))
 }
 
 /// About how large a value is as JSON. Parts are shared, so a query could otherwise double a value

@@ -4,9 +4,6 @@ use std::fmt;
 
 use serde_json::json;
 
-use crate::functions::FunctionError;
-use crate::syntax::Span;
-
 pub(crate) type Result<T, E = QueryError> = std::result::Result<T, E>;
 
 /// A failed query. Each kind is a 400, and displays as the JSON that the service puts in `message`.
@@ -51,18 +48,26 @@ impl QueryError {
     }
 }
 
-impl From<FunctionError> for QueryError {
-    fn from(error: FunctionError) -> Self {
-        match error {
-            FunctionError::Stopped => Self::Stopped,
-            _ => Self::Refused(error.to_string()),
-        }
-    }
-}
-
 impl From<Fault> for QueryError {
     fn from(fault: Fault) -> Self {
         Self::Compile(vec![fault])
+    }
+}
+
+/// A stretch of the query text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    pub(crate) fn to(self, last: Self) -> Self {
+        Self { start: self.start, end: last.end }
+    }
+
+    pub(crate) fn of(self, text: &str) -> &str {
+        &text[self.start..self.end]
     }
 }
 

@@ -15,9 +15,6 @@
 //!    names into the [`Page`]. Documents stay text throughout. The continuation holds the age and
 //!    the number of the last document, and the next page starts after those.
 //!
-//! Apart from that, `plan` gives SDKs the [`Plan`] by which they run a query over many partitions,
-//! and `search` has the mathematics of vectors, full text and shapes.
-//!
 //! ```
 //! use cosmolite_model::Document;
 //! use cosmolite_sql::{Environment, PageRequest, Query, QuerySpec, Schemaless};
@@ -43,33 +40,63 @@
 //! assert_eq!((second.rows.as_str(), second.continuation), (r#"{"name":"Ada"}"#, None));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # The modules
+//!
+//! A module imports only those in the rows above it.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `limits`, `error` | Our own bounds on a query; why one fails, in the service's codes and words |
+//! | `syntax`, `like` | From text to a tree and back; the patterns of `LIKE` |
+//! | `request`, `datum` | The body of a request; values that stay text for as long as they can |
+//! | `path`, `memory` | Paths into an item; the count of the memory that a query holds |
+//! | `index`, `search` | Sets of keys to look up; the mathematics of vectors, full text and shapes |
+//! | `functions` | The table of built-in functions |
+//! | `program` | A query with its names resolved |
+//! | `position` | Places in the order of documents |
+//! | `host` | The traits that a caller implements |
+//! | `eval` | Expressions, joins and groups |
+//! | `bind` | From a tree to a program, with constants folded |
+//! | `access` | What indexes can do for a program |
+//! | `query` | The compiled [`Query`] |
+//! | `exec`, `plan` | Pages and continuations; the [`Plan`] by which SDKs query many partitions |
+//! | `condition`, `computed` | The condition of a patch; the rules for computed properties |
 
 mod access;
 mod bind;
+mod computed;
+mod condition;
 mod datum;
 mod error;
+mod eval;
 mod exec;
 pub mod functions;
 mod host;
+mod index;
 mod like;
 mod limits;
 mod memory;
 mod path;
 mod plan;
+mod position;
 mod program;
 mod query;
 mod request;
 mod search;
 mod syntax;
 
-pub use access::{Access, Cut, Interval, KeySet, Predicate};
-pub use error::{Fault, QueryError};
-pub use exec::{Page, PageRequest, Position, Work};
+pub use access::Access;
+pub use computed::{check_computed_property, check_stored_computed_property};
+pub use condition::Condition;
+pub use error::{Fault, QueryError, Span};
+pub use exec::{Page, PageRequest, Work};
 pub use host::{Environment, Row, Rows, Schema, Schemaless, Source, Udfs};
+pub use index::{Cut, Interval, KeySet, Predicate};
 pub use path::{ItemPath, Step};
 pub use plan::{Features, GatewayOptions, GatewayRefusal, Plan};
+pub use position::Position;
 pub use program::OrderKey;
-pub use query::{Condition, Query, check_computed_property, check_stored_computed_property};
+pub use query::Query;
 pub use request::QuerySpec;
 pub use search::{Language, Metric, SearchPolicy, VECTOR_DATA_TYPES, Vector};
-pub use syntax::Span;

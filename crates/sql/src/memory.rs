@@ -78,6 +78,13 @@ fn exceeded() -> QueryError {
     ))
 }
 
+impl Datum<'_> {
+    /// Text is only borrowed, and takes none.
+    pub(crate) fn heap_bytes(&self) -> usize {
+        if let Self::Value(value) = self { heap_bytes(value) } else { 0 }
+    }
+}
+
 /// The memory that a value and its parts point to.
 pub(crate) fn heap_bytes(value: &Value) -> usize {
     let member = |(name, value)| text_bytes(name) + heap_bytes(value);

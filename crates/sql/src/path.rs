@@ -41,6 +41,18 @@ impl Step {
     }
 }
 
+impl Datum<'_> {
+    pub(crate) fn follow(&self, steps: &[Step]) -> Self {
+        match self {
+            Self::Text(root) => steps.iter().try_fold(*root, |at, step| step.in_text(at)).into(),
+            Self::Value(root) => {
+                let found = steps.iter().try_fold(root, |at, step| step.in_value(at));
+                Self::Value(found.cloned().unwrap_or_default())
+            }
+        }
+    }
+}
+
 /// The way from the root of an item to a value, or through arrays to many.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ItemPath(pub Vec<Step>);

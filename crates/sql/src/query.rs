@@ -1,21 +1,14 @@
-//! The compiled forms that callers hold.
+//! A compiled query, and what a caller can learn of it before it runs.
 
-use cosmolite_model::{Document, Text};
+use cosmolite_model::Text;
 
-use crate::access::Access;
+use crate::access::{self, Access};
 use crate::bind::bind;
-use crate::datum::Datum;
 use crate::error::{QueryError, Result};
-use crate::exec::Evaluator;
-use crate::functions::lookup;
-
 use crate::program::{OrderKey, Program};
 use crate::request::ResumeFilter;
-use crate::syntax::{Dialect, ExprKind, Projection};
-use crate::{
-    Environment, ItemPath, Page, PageRequest, QuerySpec, Schema, Schemaless, Source, access, exec,
-    syntax,
-};
+use crate::syntax::{self, Dialect};
+use crate::{ItemPath, QuerySpec, Schema};
 
 /// A compiled query, with its parameters filled in.
 #[derive(Clone, Debug)]
@@ -31,21 +24,16 @@ impl Query {
         Self::compile_in(Dialect::Strict, spec, schema)
     }
 
-    fn compile_in(dialect: Dialect, spec: &QuerySpec, schema: &dyn Schema) -> Result<Self> {
+    pub(crate) fn compile_in(
+        dialect: Dialect,
+        spec: &QuerySpec,
+        schema: &dyn Schema,
+    ) -> Result<Self> {
         let located = |error: QueryError| error.located_in(&spec.text);
         let syntax = syntax::parse(&spec.text, dialect).map_err(located)?;
         let (mut program, origins) = bind(&syntax, spec, schema).map_err(located)?;
         let access = access::analyze(&mut program, &origins, schema);
         Ok(Self { syntax, program, access, resume_filter: spec.resume_filter.clone() })
-    }
-
-    pub fn run_page(
-        &self,
-        source: &dyn Source,
-        request: PageRequest<'_>,
-        environment: Environment<'_>,
-    ) -> Result<Page> {
-        exec::run(self, source, request, environment)
     }
 
     pub fn access(&self) -> &Access {
@@ -120,77 +108,12 @@ impl Query {
     }
 
     /// Whether the query is no more than a projection and a filter of single documents.
-    fn is_plain(&self) -> bool {
+    pub(crate) fn is_plain(&self) -> bool {
         let program = &self.program;
         self.streams()
             && program.stages[0].loops.is_empty()
             && program.order.is_empty()
             && (program.top, program.offset_limit) == (None, None)
             && program.udfs.is_empty()
-    }
-}
-
-/// The condition of a patch, such as `from c where c.stock > 0`.
-#[derive(Clone, Debug)]
-pub struct Condition(Query);
-
-impl Condition {
-    pub fn parse(text: &str) -> Result<Self> {
-        let query = Query::compile(&QuerySpec::new(format!("SELECT * {text}")), &Schemaless)?;
-        if !query.is_plain() {
-            return Err(QueryError::refused("A condition must have the form 'FROM c WHERE ...'."));
-        }
-        Ok(Self(query))
-    }
-
-    /// See [`Query::has_slow_calls`].
-    pub fn has_slow_calls(&self) -> bool {
-        self.0.has_slow_calls()
-    }
-
-    pub fn holds(&self, document: &Document, environment: Environment<'_>) -> Result<bool> {
-        let program = &self.0.program;
-        let mut evaluator = Evaluator::new(program, environment);
-        evaluator.finds_match(&program.stages[0], Datum::Text(document.view()))
-    }
-}
-
-/// Checks the query that defines a computed property: `SELECT VALUE <expression> FROM c`, where
-/// the expression gives the same value every time.
-pub fn check_computed_property(definition: &str) -> Result<()> {
-    check_definition(definition, Dialect::Strict)
-}
-
-/// As [`check_computed_property`], for a definition that is already stored. It may use forms that
-/// the service refuses, such as `c.end`, and queries still read it.
-pub fn check_stored_computed_property(definition: &str) -> Result<()> {
-    check_definition(definition, Dialect::Stored)
-}
-
-fn check_definition(definition: &str, dialect: Dialect) -> Result<()> {
-    let query = Query::compile_in(dialect, &QuerySpec::new(definition), &Schemaless)?;
-    let syntax = &query.syntax;
-    match &syntax.projection.node {
-        Projection::Value(value)
-            if query.is_plain()
-                && syntax.sources.len() == 1
-                && syntax.filter.is_none()
-                && !value.contains(&may_vary) =>
-        {
-            Ok(())
-        }
-        _ => Err(QueryError::refused(
-            "A computed property must have the form 'SELECT VALUE <expression> FROM c', with no \
-             other clause, and no subquery, parameter, aggregate, user defined function or \
-             function whose result varies.",
-        )),
-    }
-}
-
-fn may_vary(expr: &ExprKind) -> bool {
-    match expr {
-        ExprKind::Subquery(..) | ExprKind::Parameter(_) => true,
-        ExprKind::Call(name, _) => lookup(&name.node).is_some_and(|it| !it.deterministic),
-        _ => false,
     }
 }

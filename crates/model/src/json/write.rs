@@ -1,3 +1,5 @@
+use std::fmt;
+
 use crate::{Number, Value};
 
 /// Appends canonical JSON. Undefined members and elements are left out.
@@ -73,5 +75,14 @@ fn write_escaped(character: char, out: &mut String) {
         '\u{c}' => out.push_str("\\f"),
         '\0'..' ' => out.push_str(&format!("\\u{:04x}", u32::from(character))),
         _ => out.push(character),
+    }
+}
+
+/// Compact JSON, or `undefined`.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        write_value(self, &mut text);
+        f.write_str(&text)
     }
 }

@@ -2,9 +2,9 @@
 
 use cosmolite_model::{Object, Value};
 
-use super::{KeySet, Predicate};
 use crate::Schema;
 use crate::bind::Origin;
+use crate::index::{KeySet, Predicate};
 use crate::path::{ItemPath, Step};
 use crate::program::{Builtin, Expr, Pattern, Select};
 use crate::syntax::{BinaryOp, Comparison, Connective, SubqueryKind, UnaryOp};

@@ -3,18 +3,14 @@
 
 mod condition;
 mod grouping;
-mod keys;
-mod predicate;
 
 use std::collections::BTreeSet;
 
 use self::condition::{Finding, Reader};
 pub(crate) use self::grouping::RowOrder;
-pub use self::keys::{Cut, Interval, KeySet};
-pub use self::predicate::Predicate;
-use self::predicate::common_keys_at;
 use crate::Schema;
 use crate::bind::Origin;
+use crate::index::{KeySet, Predicate, common_keys_at};
 use crate::path::ItemPath;
 use crate::program::{Aggregate, AggregateKind, Expr, INPUT, Input, Program, Select};
 use crate::syntax::Connective;

@@ -6,7 +6,7 @@ use cosmolite_model::Value;
 
 use super::Binder;
 use crate::datum::Size;
-use crate::exec;
+use crate::eval::evaluate_constant;
 use crate::limits::COUNTED_BYTES_MAX;
 use crate::memory::{heap_bytes, own_bytes};
 use crate::program::Expr;
@@ -37,7 +37,7 @@ impl Binder<'_> {
             operand_bytes > SEARCHED_BYTES_MAX
                 || searches.replace(searches.get() + 1) >= SEARCHES_MAX
         };
-        let Ok(value) = exec::evaluate_constant(&expr, &should_stop) else { return expr };
+        let Ok(value) = evaluate_constant(&expr, &should_stop) else { return expr };
         // The operands of a literal are its parts, and are counted already.
         self.reserve(if may_grow { heap_bytes(&value) } else { own_bytes(&value) }, span);
         Expr::Constant(value)

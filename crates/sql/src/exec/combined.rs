@@ -6,16 +6,13 @@
 
 use cosmolite_model::Value;
 
-use super::Position;
-use super::collector::{CollectedRow, Collector};
 use super::cursor::{Cursor, fingerprint};
-use super::loops::Matches;
-use super::order::{compare_leading, compare_rows};
-use super::output::write_datum;
 use super::page::Run;
 use crate::datum::Datum;
 use crate::error::Result;
+use crate::eval::{CollectedRow, Collector, Matches, write_datum};
 use crate::memory::block_bytes;
+use crate::position::{Position, compare_leading, compare_rows};
 use crate::program::{INPUT, OrderKey, Select};
 use crate::request::ResumeFilter;
 

@@ -9,11 +9,11 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD as BASE64;
 use cosmolite_model::{Value, json};
 
-use super::Position;
-use super::output::is_finite;
 use crate::datum::Datum;
 use crate::error::{QueryError, Result};
+use crate::eval::is_finite;
 use crate::limits::TOKEN_BYTES_MAX;
+use crate::position::Position;
 use crate::program::OrderKey;
 
 /// What base64 and the other fields leave for the keys.

@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
-use super::Position;
 use super::page::Run;
 use crate::error::Result;
 use crate::limits::SORTED_BYTES_MAX;
 use crate::memory::{block_bytes, heap_bytes, list_entry_bytes};
+use crate::position::Position;
 use crate::program::OrderKey;
 use crate::{Row, Rows};
 

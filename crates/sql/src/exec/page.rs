@@ -1,9 +1,9 @@
 //! One page of a query: what it is asked, what it gives, and what its two strategies share.
 
-use super::Evaluator;
 use super::cursor::Cursor;
 use super::pager::Pager;
 use crate::error::Result;
+use crate::eval::Evaluator;
 use crate::{Environment, Query, Row, Source};
 
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +41,18 @@ pub(super) struct Run<'a> {
     pub work: Work,
 }
 
-pub(crate) fn run<'a>(
+impl Query {
+    pub fn run_page(
+        &self,
+        source: &dyn Source,
+        request: PageRequest<'_>,
+        environment: Environment<'_>,
+    ) -> Result<Page> {
+        run(self, source, request, environment)
+    }
+}
+
+fn run<'a>(
     query: &'a Query,
     source: &'a dyn Source,
     request: PageRequest<'_>,

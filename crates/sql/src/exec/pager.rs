@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use cosmolite_model::limits::PAGE_BYTES_MAX;
 
-use super::output::row_too_large;
 use crate::error::Result;
+use crate::eval::row_too_large;
 use crate::program::Program;
 
 const ROWS_EXPECTED_MAX: usize = 16;

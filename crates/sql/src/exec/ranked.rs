@@ -1,56 +1,24 @@
-//! Scores documents: by their distance from a vector, and for an `ORDER BY RANK` that reaches a
-//! partition as it was written. Across partitions a client does the fusing, by `plan::hybrid`.
+//! Ranks the documents for an `ORDER BY RANK` that reaches a partition as it was written. Across
+//! partitions a client does the fusing, by `plan::hybrid`.
 
 use std::collections::BTreeMap;
 
-use cosmolite_model::{Text, Value};
+use cosmolite_model::Text;
 
-use super::Evaluator;
-use super::evaluator::BYTES_PER_STEP;
 use super::page::Run;
 use crate::datum::Datum;
 use crate::error::Result;
 use crate::functions::FunctionError;
 use crate::memory::{TREE_BYTES_PER_TEXT_BYTE, heap_bytes};
-use crate::program::{Distance, Expr, INPUT, Ranking, Score, Select};
+use crate::program::{Expr, Ranking, Score, Select};
+use crate::search::Language;
 use crate::search::text::{Frequencies, Statistics, Term, Words};
-use crate::search::{Language, Vector};
 use crate::{Predicate, Row};
 
 /// Reciprocal rank fusion adds this to each rank, as every SDK does.
 const RANK_OFFSET: f64 = 60.0;
 /// The memory for one match: its row, its scores and its rank.
 const MATCH_BYTES: usize = 128;
-
-impl<'a> Evaluator<'a> {
-    pub(super) fn distance(&mut self, distance: &Distance) -> Result<Value> {
-        let Distance { path, target, metric, as_score } = distance;
-        let measure = |vector: &Vector| match as_score {
-            true => metric.score(vector, target),
-            false => metric.distance(vector, target),
-        };
-        self.spend(1 + target.size_bytes() / BYTES_PER_STEP)?;
-        let kept = self.source.zip(self.row_in_hand());
-        if let Some(vector) = kept.and_then(|(source, row)| source.vector(path, row.number)) {
-            return Ok(measure(vector).into());
-        }
-        let vector = match self.evaluate(&Expr::Path(INPUT, path.0.clone()))? {
-            Datum::Text(text) => Vector::from_text(text),
-            Datum::Value(value) => Vector::from_value(&value),
-        };
-        Ok(vector.as_ref().and_then(measure).into())
-    }
-
-    pub(super) fn rank(&self) -> Value {
-        self.row.and_then(|row| self.ranks.get(&row.number).copied()).into()
-    }
-
-    /// The row that was taken up last, unless a group has since put an earlier one in the slot.
-    fn row_in_hand(&self) -> Option<Row<'a>> {
-        let Datum::Text(input) = self.slots[INPUT] else { return None };
-        self.row.filter(|row| std::ptr::eq(row.document.view().text(), input.text()))
-    }
-}
 
 impl<'a> Run<'a> {
     /// Gives each match its key for [`Expr::Rank`].

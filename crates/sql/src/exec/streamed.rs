@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 
 use cosmolite_model::Value;
 
+use super::Work;
 use super::cursor::{Cursor, fingerprint};
-use super::loops::Matches;
-use super::output::write_datum;
 use super::page::Run;
-use super::{Position, Work};
 use crate::datum::Datum;
 use crate::error::{QueryError, Result};
+use crate::eval::{Matches, write_datum};
 use crate::memory::{heap_bytes, set_entry_bytes};
+use crate::position::Position;
 use crate::program::Select;
 use crate::request::ResumeFilter;
 use crate::{Predicate, Row};

@@ -38,6 +38,7 @@ pub(crate) use full_text::{FULL_TEXT_CONTAINS, TEXT_SCORE, WORD_COUNT};
 pub use function::{Arity, Function, Group};
 pub(crate) use vectors::{VECTOR_DISTANCE, VECTOR_SCORE};
 
+use crate::error::QueryError;
 use crate::search::spatial::TooComplex;
 use crate::search::text::TooManyTerms;
 
@@ -71,6 +72,15 @@ pub enum FunctionError {
     TooManyTerms(#[from] TooManyTerms),
     #[error("The time for the page has run out.")]
     Stopped,
+}
+
+impl From<FunctionError> for QueryError {
+    fn from(error: FunctionError) -> Self {
+        match error {
+            FunctionError::Stopped => Self::Stopped,
+            _ => Self::Refused(error.to_string()),
+        }
+    }
 }
 
 type Outcome = Result<Value, FunctionError>;

@@ -4,7 +4,7 @@ use cosmolite_model::{Epk, EpkRange, KeyPart, KeySchema, PropertyPath};
 use serde::Serialize;
 
 use crate::datum::Size;
-use crate::exec::evaluate_constant;
+use crate::eval::evaluate_constant;
 use crate::functions::Group;
 use crate::program::Expr;
 

@@ -2,22 +2,7 @@
 
 use cosmolite_model::{Text, Value};
 
-/// A stretch of the query text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Span {
-    pub start: usize,
-    pub end: usize,
-}
-
-impl Span {
-    pub(crate) fn to(self, last: Self) -> Self {
-        Self { start: self.start, end: last.end }
-    }
-
-    pub(crate) fn of(self, text: &str) -> &str {
-        &text[self.start..self.end]
-    }
-}
+use crate::error::Span;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Spanned<T> {

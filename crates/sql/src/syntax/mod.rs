@@ -5,10 +5,9 @@ mod expression;
 mod lexer;
 mod parser;
 mod printer;
-#[cfg(test)]
 mod tests;
 
-pub use ast::Span;
+pub(crate) use crate::error::Span;
 pub(crate) use ast::*;
 pub(crate) use lexer::parameter_len;
 pub(crate) use parser::{Dialect, parse};

@@ -1,3 +1,5 @@
+#![cfg(test)]
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;

@@ -4,12 +4,7 @@ use std::cmp::Ordering;
 
 use cosmolite_model::{Object, Value};
 
-use super::Evaluator;
-use super::operators::is_container;
-use crate::Row;
-use crate::datum::Datum;
-use crate::error::Result;
-use crate::memory::heap_bytes;
+use crate::datum::is_container;
 use crate::program::OrderKey;
 
 /// A place in the order of documents: by the `ORDER BY` keys, if there are any, then by number.
@@ -22,13 +17,13 @@ pub struct Position {
 
 impl Position {
     /// Before, or `after`, every document whose keys start with these.
-    pub(super) fn at_edge(mut keys: Vec<Value>, after: bool, order: &[OrderKey]) -> Self {
+    pub(crate) fn at_edge(mut keys: Vec<Value>, after: bool, order: &[OrderKey]) -> Self {
         let edge = |key: &OrderKey| (key.descending != after).then(Object::default).into();
         keys.extend(order.iter().skip(keys.len()).map(edge));
         Self { keys, number: if numbers_fall(order) == after { 0 } else { u64::MAX } }
     }
 
-    pub(super) fn compare(&self, other: &Self, order: &[OrderKey]) -> Ordering {
+    pub(crate) fn compare(&self, other: &Self, order: &[OrderKey]) -> Ordering {
         (self.keys.iter().zip(&other.keys).zip(order))
             .map(|((left, right), key)| directed(left.cmp(right), key.descending))
             .find(|ordering| ordering.is_ne())
@@ -38,7 +33,7 @@ impl Position {
 
 /// Compares the keys of two rows as far as `order` goes, and as it compares their documents: all
 /// arrays tie, and so do all objects.
-pub(super) fn compare_leading(left: &[Value], right: &[Value], order: &[OrderKey]) -> Ordering {
+pub(crate) fn compare_leading(left: &[Value], right: &[Value], order: &[OrderKey]) -> Ordering {
     let shallow = |left: &Value, right: &Value| match is_container(left) {
         true => left.type_rank().cmp(&right.type_rank()),
         false => left.cmp(right),
@@ -50,7 +45,7 @@ pub(super) fn compare_leading(left: &[Value], right: &[Value], order: &[OrderKey
 }
 
 /// The order of groups and distinct rows, by their keys.
-pub(super) fn compare_rows(left: &[Value], right: &[Value], order: &[OrderKey]) -> Ordering {
+pub(crate) fn compare_rows(left: &[Value], right: &[Value], order: &[OrderKey]) -> Ordering {
     compare_leading(left, right, order).then_with(|| left.cmp(right))
 }
 
@@ -60,20 +55,4 @@ fn directed(ordering: Ordering, descending: bool) -> Ordering {
 
 fn numbers_fall(order: &[OrderKey]) -> bool {
     order.first().is_some_and(|key| key.descending)
-}
-
-impl<'a> Evaluator<'a> {
-    pub(super) fn position(&mut self, row: Row<'a>, order: &[OrderKey]) -> Result<Position> {
-        self.take_up(row);
-        let keys = self.scoped(|evaluator| {
-            let mut keys = Vec::with_capacity(order.len());
-            for key in order {
-                let key = evaluator.scoped(|it| it.evaluate(&key.expr).map(Datum::into_key))?;
-                evaluator.budget.take(heap_bytes(&key))?;
-                keys.push(key);
-            }
-            Ok(keys)
-        })?;
-        Ok(Position { keys, number: row.number })
-    }
 }

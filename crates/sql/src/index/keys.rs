@@ -35,7 +35,7 @@ impl Interval {
         (self.start.key == self.end.key).then_some(&self.start.key)
     }
 
-    pub(super) fn is_everything(&self) -> bool {
+    pub(crate) fn is_everything(&self) -> bool {
         self.start == Cut::before(Value::Undefined) && self.end == Cut::after(Object::default())
     }
 
@@ -73,21 +73,21 @@ impl KeySet {
         Self::from_iter([Interval { start, end }])
     }
 
-    pub(super) fn defined() -> Self {
+    pub(crate) fn defined() -> Self {
         Self::between(Cut::after(Value::Undefined), Cut::after(Object::default()))
     }
 
-    pub(super) fn points(values: impl IntoIterator<Item = Value>) -> Self {
+    pub(crate) fn points(values: impl IntoIterator<Item = Value>) -> Self {
         let keys = values.into_iter().map(|value| Datum::Value(value).into_key());
         keys.map(|key| Interval { start: Cut::before(key.clone()), end: Cut::after(key) }).collect()
     }
 
-    pub(super) fn of_type(example: impl Into<Value>) -> Self {
+    pub(crate) fn of_type(example: impl Into<Value>) -> Self {
         Self(vec![Interval::of_type(&example.into())])
     }
 
     /// The keys `key` for which `key <comparison> scalar` is true.
-    pub(super) fn compared(comparison: Comparison, scalar: &Value) -> Self {
+    pub(crate) fn compared(comparison: Comparison, scalar: &Value) -> Self {
         let Interval { start, end } = Interval::of_type(scalar);
         let scalar = scalar.clone();
         match comparison {
@@ -101,7 +101,7 @@ impl KeySet {
     }
 
     /// The strings that start with `prefix`.
-    pub(super) fn prefixed(prefix: &str) -> Self {
+    pub(crate) fn prefixed(prefix: &str) -> Self {
         let mut next = prefix.trim_end_matches(char::MAX).to_owned();
         let end = match next.pop().and_then(|last| (last..=char::MAX).nth(1)) {
             Some(following) => Cut::before(format!("{next}{following}")),
@@ -110,7 +110,7 @@ impl KeySet {
         Self::between(Cut::before(prefix), end)
     }
 
-    pub(super) fn without(&self, other: &Self) -> Self {
+    pub(crate) fn without(&self, other: &Self) -> Self {
         let starts = other.0.iter().map(|interval| interval.end.clone());
         let ends = other.0.iter().map(|interval| interval.start.clone());
         let gaps = ([Cut::before(Value::Undefined)].into_iter().chain(starts))
@@ -118,7 +118,7 @@ impl KeySet {
         self.intersection(&gaps.map(|(start, end)| Interval { start, end }).collect())
     }
 
-    pub(super) fn intersection(&self, other: &Self) -> Self {
+    pub(crate) fn intersection(&self, other: &Self) -> Self {
         let overlaps = self.0.iter().flat_map(|own| {
             let first = other.0.partition_point(|theirs| theirs.end <= own.start);
             other.0[first..].iter().take_while(|theirs| theirs.start < own.end).map(|theirs| {
@@ -130,7 +130,7 @@ impl KeySet {
     }
 
     /// Intersects all of them by halves, so that many cost no more than a sort.
-    pub(super) fn common(sets: &[Self]) -> Self {
+    pub(crate) fn common(sets: &[Self]) -> Self {
         match sets {
             [] => Self::all(),
             [only] => only.clone(),
@@ -141,7 +141,7 @@ impl KeySet {
         }
     }
 
-    pub(super) fn union(sets: Vec<Self>) -> Self {
+    pub(crate) fn union(sets: Vec<Self>) -> Self {
         sets.into_iter().flat_map(|set| set.0).collect()
     }
 }

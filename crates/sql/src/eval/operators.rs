@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use cosmolite_model::{Number, Value};
 
-use crate::datum::Size;
+use crate::datum::{Size, is_container};
 use crate::error::Result;
 use crate::limits::VALUE_BYTES_MAX;
 use crate::syntax::{BinaryOp, Comparison, UnaryOp};
@@ -73,10 +73,6 @@ pub(super) fn compare(comparison: Comparison, left: &Value, right: &Value) -> Op
     };
     let ordered = left.type_rank() == right.type_rank() && !is_container(left);
     ordered.then(|| holds(left.cmp(right)) && !is_nan(left) && !is_nan(right))
-}
-
-pub(super) fn is_container(value: &Value) -> bool {
-    matches!(value, Value::Array(_) | Value::Object(_))
 }
 
 pub(super) fn between(operand: &Value, low: &Value, high: &Value) -> Option<bool> {

@@ -8,7 +8,7 @@ use cosmolite_model::{Object, Text, Value};
 use smallvec::SmallVec;
 
 use super::operators;
-use crate::datum::{Datum, Size};
+use crate::datum::{Datum, Size, is_container};
 use crate::error::{QueryError, Result};
 use crate::functions::{CallContext, Group};
 use crate::like::LikePattern;
@@ -23,18 +23,18 @@ const STEPS_PER_CHECK: usize = 1024;
 
 /// `'a` is the life of the documents.
 pub(crate) struct Evaluator<'a> {
-    pub(super) slots: Vec<Datum<'a>>,
+    pub(crate) slots: Vec<Datum<'a>>,
     environment: Environment<'a>,
     context: CallContext<'a>,
     steps_since_check: usize,
-    pub(super) budget: Budget,
+    pub(crate) budget: Budget,
     /// Set when the document passes the conditions that an index serves.
-    pub(super) loaded: bool,
-    pub(super) source: Option<&'a dyn Source>,
+    pub(crate) loaded: bool,
+    pub(crate) source: Option<&'a dyn Source>,
     /// The document that was taken up last.
     pub(super) row: Option<Row<'a>>,
     /// The value of [`Expr::Rank`], by the number of the document.
-    pub(super) ranks: BTreeMap<u64, f64>,
+    pub(crate) ranks: BTreeMap<u64, f64>,
 }
 
 /// Only a function that is about to search asks `should_stop`.
@@ -63,13 +63,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn take_up(&mut self, row: Row<'a>) {
+    pub(crate) fn take_up(&mut self, row: Row<'a>) {
         self.slots[INPUT] = Datum::Text(row.document.view());
         self.row = Some(row);
     }
 
     /// Counts work, and now and then asks whether to stop.
-    pub(super) fn spend(&mut self, steps: usize) -> Result<()> {
+    pub(crate) fn spend(&mut self, steps: usize) -> Result<()> {
         self.steps_since_check += steps;
         if self.steps_since_check >= STEPS_PER_CHECK {
             self.steps_since_check = 0;
@@ -81,18 +81,18 @@ impl<'a> Evaluator<'a> {
     }
 
     /// For the little work that ends a page.
-    pub(super) fn never_stop(&mut self) {
+    pub(crate) fn never_stop(&mut self) {
         self.environment.should_stop = &|| false;
         self.context.should_stop = &|| false;
     }
 
-    pub(super) fn value(&mut self, expr: &Expr) -> Result<Value> {
+    pub(crate) fn value(&mut self, expr: &Expr) -> Result<Value> {
         let datum = self.evaluate(expr)?;
         self.budget.parse(datum)
     }
 
     /// Gives back what the work took of the budget. The caller counts whatever it keeps.
-    pub(super) fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(crate) fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let before = self.budget;
         let outcome = work(self);
         self.budget = before;
@@ -194,7 +194,7 @@ impl<'a> Evaluator<'a> {
     fn binary(&mut self, op: BinaryOp, [left, right]: &[Expr; 2]) -> Result<Value> {
         let left = self.evaluate(left)?;
         // Against a scalar, what is inside an array or an object cannot matter.
-        if let Some(scalar) = right.as_constant().filter(|value| !operators::is_container(value)) {
+        if let Some(scalar) = right.as_constant().filter(|value| !is_container(value)) {
             return operators::binary(op, &left.into_key(), scalar);
         }
         let left = self.budget.parse(left)?;

@@ -10,7 +10,7 @@ use crate::program::Expr;
 
 impl Evaluator<'_> {
     /// Appends the value of `expr`, or nothing if it is undefined.
-    pub(super) fn write(&mut self, expr: &Expr, out: &mut String) -> Result<()> {
+    pub(crate) fn write(&mut self, expr: &Expr, out: &mut String) -> Result<()> {
         match expr {
             Expr::Array(elements) => {
                 self.write_parts("[]", elements.iter().map(|e| (None, e)), out)
@@ -54,7 +54,7 @@ impl Evaluator<'_> {
 }
 
 /// Appends nothing for undefined.
-pub(super) fn write_datum(datum: &Datum<'_>, out: &mut String) -> Result<()> {
+pub(crate) fn write_datum(datum: &Datum<'_>, out: &mut String) -> Result<()> {
     match datum {
         Datum::Text(text) => out.push_str(text.text()),
         Datum::Value(Value::Undefined) => {}
@@ -68,7 +68,7 @@ pub(super) fn write_datum(datum: &Datum<'_>, out: &mut String) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn is_finite(value: &Value) -> bool {
+pub(crate) fn is_finite(value: &Value) -> bool {
     match value {
         Value::Number(number) => number.is_finite(),
         Value::Array(elements) => elements.iter().all(is_finite),
@@ -77,7 +77,7 @@ pub(super) fn is_finite(value: &Value) -> bool {
     }
 }
 
-pub(super) fn row_too_large() -> QueryError {
+pub(crate) fn row_too_large() -> QueryError {
     let megabytes = PAGE_BYTES_MAX >> 20;
     QueryError::refused(format!("One row of the query is larger than a page of {megabytes} MB."))
 }

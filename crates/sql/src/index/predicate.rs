@@ -18,7 +18,7 @@ impl Predicate {
     pub const EVERYTHING: Self = Self::All(Vec::new());
     pub const NOTHING: Self = Self::Any(Vec::new());
 
-    pub(super) fn lookup(path: ItemPath, keys: KeySet) -> Self {
+    pub(crate) fn lookup(path: ItemPath, keys: KeySet) -> Self {
         match keys.intervals() {
             [] => Self::NOTHING,
             [only] if only.is_everything() && path.is_single_valued() => Self::EVERYTHING,
@@ -27,7 +27,7 @@ impl Predicate {
     }
 
     /// Merges lookups on one path, unless they may speak of different elements of an array.
-    pub(super) fn all(mut parts: Vec<Self>) -> Self {
+    pub(crate) fn all(mut parts: Vec<Self>) -> Self {
         if parts.len() > 1 {
             let flat = parts.into_iter().flat_map(|part| match part {
                 Self::All(inner) => inner,
@@ -38,7 +38,7 @@ impl Predicate {
         if parts.contains(&Self::NOTHING) { Self::NOTHING } else { single_or(parts, Self::All) }
     }
 
-    pub(super) fn any(parts: Vec<Self>) -> Self {
+    pub(crate) fn any(parts: Vec<Self>) -> Self {
         let flat = parts.into_iter().flat_map(|part| match part {
             Self::Any(inner) => inner,
             other => vec![other],
@@ -73,7 +73,7 @@ impl Predicate {
     }
 }
 
-pub(super) fn common_keys_at<'a>(
+pub(crate) fn common_keys_at<'a>(
     parts: impl IntoIterator<Item = &'a Predicate>,
     path: &ItemPath,
 ) -> Option<KeySet> {

@@ -12,7 +12,7 @@ use crate::syntax::SubqueryKind;
 
 /// Steps through the combinations of a select's sources that pass its conditions, putting each in
 /// the slots. It works like an odometer, so joins add nothing to the call stack.
-pub(super) struct Matches<'q, 'a> {
+pub(crate) struct Matches<'q, 'a> {
     select: &'q Select,
     /// What is left of each loop that has begun.
     open: Vec<OpenLoop<'a>>,
@@ -26,12 +26,12 @@ struct OpenLoop<'a> {
 }
 
 impl<'q, 'a> Matches<'q, 'a> {
-    pub(super) fn new(select: &'q Select) -> Self {
+    pub(crate) fn new(select: &'q Select) -> Self {
         Self { select, open: Vec::new(), started: false }
     }
 
     /// Moves to the next match, if there is one.
-    pub(super) fn advance(&mut self, evaluator: &mut Evaluator<'a>) -> Result<bool> {
+    pub(crate) fn advance(&mut self, evaluator: &mut Evaluator<'a>) -> Result<bool> {
         while self.next_combination(evaluator)? {
             if evaluator.passes(self.select)? {
                 return Ok(true);

@@ -7,20 +7,20 @@ use cosmolite_model::Value;
 
 use super::Evaluator;
 use super::aggregate::Accumulator;
-use super::order::compare_rows;
 use crate::datum::{Datum, Size};
 use crate::error::Result;
 use crate::memory::{block_bytes, heap_bytes, list_entry_bytes, set_entry_bytes};
+use crate::position::compare_rows;
 use crate::program::{Grouping, INPUT, OrderKey, Select, Slot};
 
-pub(super) struct CollectedRow<'a> {
+pub(crate) struct CollectedRow<'a> {
     /// The keys of its group, if it has any.
     pub keys: Vec<Value>,
     /// Undefined for a group that yields no row, which still marks a place to resume from.
     pub value: Datum<'a>,
 }
 
-pub(super) struct Collector<'q, 'a> {
+pub(crate) struct Collector<'q, 'a> {
     select: &'q Select,
     groups: BTreeMap<Vec<Value>, Group<'a>>,
     seen: BTreeSet<Value>,
@@ -49,20 +49,20 @@ impl<'a> Group<'a> {
 }
 
 impl<'q, 'a> Collector<'q, 'a> {
-    pub(super) fn new(select: &'q Select) -> Self {
+    pub(crate) fn new(select: &'q Select) -> Self {
         Self { select, groups: BTreeMap::new(), seen: BTreeSet::new(), rows: Vec::new() }
     }
 
-    pub(super) fn finished_rows(&self) -> usize {
+    pub(crate) fn finished_rows(&self) -> usize {
         self.rows.len()
     }
 
-    pub(super) fn rows_and_groups(&self) -> usize {
+    pub(crate) fn rows_and_groups(&self) -> usize {
         self.rows.len() + self.groups.len()
     }
 
     /// Takes in the match that is in the slots.
-    pub(super) fn add(&mut self, evaluator: &mut Evaluator<'a>) -> Result<()> {
+    pub(crate) fn add(&mut self, evaluator: &mut Evaluator<'a>) -> Result<()> {
         match &self.select.grouping {
             Some(grouping) => self.add_to_group(grouping, evaluator),
             None => self.project(Vec::new(), evaluator),
@@ -70,7 +70,7 @@ impl<'q, 'a> Collector<'q, 'a> {
     }
 
     /// Takes in so many matches at once, for a select whose aggregates only count them.
-    pub(super) fn add_count(&mut self, count: u64) {
+    pub(crate) fn add_count(&mut self, count: u64) {
         let aggregates = self.select.grouping.iter().flat_map(|grouping| &grouping.aggregates);
         let accumulators = aggregates.map(|_| Accumulator::counted(count)).collect();
         self.groups.insert(Vec::new(), Group { sample: Vec::new(), accumulators });
@@ -122,7 +122,7 @@ impl<'q, 'a> Collector<'q, 'a> {
 
     /// Groups come in the order of their keys, whose first ones follow `order`. Other rows come in
     /// the order they were added.
-    pub(super) fn finish(
+    pub(crate) fn finish(
         mut self,
         evaluator: &mut Evaluator<'a>,
         order: &[OrderKey],

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use cosmolite_model::Value;
 
-use super::operators::is_container;
-use crate::datum::Datum;
+use crate::datum::{Datum, is_container};
 use crate::error::Result;
 use crate::memory::{Budget, heap_bytes, list_entry_bytes, set_entry_bytes};
 use crate::program::AggregateKind;

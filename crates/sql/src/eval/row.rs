@@ -1,0 +1,57 @@
+//! What the document in hand has beyond its text: its sort keys, its distances and its rank.
+
+use cosmolite_model::Value;
+
+use super::Evaluator;
+use super::evaluator::BYTES_PER_STEP;
+use crate::datum::Datum;
+use crate::error::Result;
+use crate::host::Row;
+use crate::memory::heap_bytes;
+use crate::position::Position;
+use crate::program::{Distance, Expr, INPUT, OrderKey};
+use crate::search::Vector;
+
+impl<'a> Evaluator<'a> {
+    pub(crate) fn position(&mut self, row: Row<'a>, order: &[OrderKey]) -> Result<Position> {
+        self.take_up(row);
+        let keys = self.scoped(|evaluator| {
+            let mut keys = Vec::with_capacity(order.len());
+            for key in order {
+                let key = evaluator.scoped(|it| it.evaluate(&key.expr).map(Datum::into_key))?;
+                evaluator.budget.take(heap_bytes(&key))?;
+                keys.push(key);
+            }
+            Ok(keys)
+        })?;
+        Ok(Position { keys, number: row.number })
+    }
+
+    pub(super) fn distance(&mut self, distance: &Distance) -> Result<Value> {
+        let Distance { path, target, metric, as_score } = distance;
+        let measure = |vector: &Vector| match as_score {
+            true => metric.score(vector, target),
+            false => metric.distance(vector, target),
+        };
+        self.spend(1 + target.size_bytes() / BYTES_PER_STEP)?;
+        let kept = self.source.zip(self.row_in_hand());
+        if let Some(vector) = kept.and_then(|(source, row)| source.vector(path, row.number)) {
+            return Ok(measure(vector).into());
+        }
+        let vector = match self.evaluate(&Expr::Path(INPUT, path.0.clone()))? {
+            Datum::Text(text) => Vector::from_text(text),
+            Datum::Value(value) => Vector::from_value(&value),
+        };
+        Ok(vector.as_ref().and_then(measure).into())
+    }
+
+    pub(super) fn rank(&self) -> Value {
+        self.row.and_then(|row| self.ranks.get(&row.number).copied()).into()
+    }
+
+    /// The row that was taken up last, unless a group has since put an earlier one in the slot.
+    fn row_in_hand(&self) -> Option<Row<'a>> {
+        let Datum::Text(input) = self.slots[INPUT] else { return None };
+        self.row.filter(|row| std::ptr::eq(row.document.view().text(), input.text()))
+    }
+}
