@@ -5,9 +5,10 @@ use std::fmt::Display;
 use cosmolite_engine::{Error, Status};
 use rquickjs::{CaughtError, Coerced, Value};
 
-use crate::sandbox::{HEAP_BYTES_MAX, STACK_BYTES_MAX};
-use crate::source::FILE_NAME;
+use crate::limits::{HEAP_BYTES_MAX, STACK_BYTES_MAX};
 
+/// What stack traces call the script.
+pub(crate) const FILE_NAME: &str = "script.js";
 /// A script can throw a string as large as its heap.
 const TEXT_BYTES_MAX: usize = 16 * 1024;
 

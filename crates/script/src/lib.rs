@@ -3,18 +3,19 @@
 //! [`QuickJs`] is the engine's [`ScriptEngine`]. Each run, and each page of a query, gets
 //! an interpreter of its own, with no module loader and no file or socket functions.
 //!
+//! The server-side API is JavaScript, in `prelude/`. A module imports only those in the rows above.
+//!
 //! | Module | Job |
 //! |---|---|
+//! | `limits`, `wire` | An interpreter's memory; the operations that the prelude sends, and their replies |
+//! | `failure`, `stragglers` | From an exception to the service's error; threads that outlast their replies |
 //! | `sandbox` | An interpreter within its limits of time, heap and stack |
 //! | `source` | From a script's body to a function |
-//! | `supervisor`, `worker` | A procedure or a trigger: the engine's thread, and the script's |
-//! | `stragglers` | The threads of scripts that have outlasted their replies |
-//! | `wire` | The operations that the prelude sends, and their replies |
-//! | `udf` | User-defined functions |
-//! | `failure` | From an exception to the service's error |
-//! | `prelude/` | The server-side API, in JavaScript |
+//! | `worker`, `udf` | The script's thread in a procedure or a trigger; user-defined functions |
+//! | `supervisor` | The engine's thread, which keeps the transaction and the time |
 
 mod failure;
+mod limits;
 mod sandbox;
 mod source;
 mod stragglers;

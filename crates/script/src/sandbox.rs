@@ -5,10 +5,8 @@ use rquickjs::context::intrinsic::{
 use rquickjs::{Context, Ctx, Function, Module, Object, Runtime};
 
 use crate::failure;
-
-pub(crate) const HEAP_BYTES_MAX: usize = 128 * 1024 * 1024;
-/// UDFs and the compile check run on the caller's thread, which must have this much to spare.
-pub(crate) const STACK_BYTES_MAX: usize = 1024 * 1024;
+use crate::limits::HEAP_BYTES_MAX;
+pub(crate) use crate::limits::STACK_BYTES_MAX;
 
 /// The language without `performance`, which would show the real time.
 type Language = (Date, Eval, Json, MapSet, Promise, Proxy, RegExp, RegExpCompiler, TypedArrays);

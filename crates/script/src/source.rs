@@ -6,15 +6,10 @@ use rquickjs::{CaughtError, Ctx, Exception, Function, Value};
 
 use crate::{failure, sandbox};
 
-/// What stack traces call the script.
-pub(crate) const FILE_NAME: &str = "script.js";
 const ANONYMOUS: &str = "__docDbMain";
 
-/// Text with no function in it passes, and fails when it is run: the service stores such text.
+/// Compiles a body, and runs none of it.
 pub(crate) fn check(source: &str) -> Result<()> {
-    if !source.contains("function") && !source.contains("=>") {
-        return Ok(());
-    }
     sandbox::context(&sandbox::runtime(|| false)?)?.with(|ctx| {
         // A program is compiled whole before it starts, so this `throw` is all that ever runs.
         let outcome = evaluate(&ctx, format!("throw true; {}", program(source)));
@@ -39,7 +34,7 @@ fn evaluate<'js>(ctx: &Ctx<'js>, program: String) -> rquickjs::Result<Value<'js>
     let mut options = EvalOptions::default();
     // Scripts for the service commonly assign to variables that they never declare.
     options.strict = false;
-    options.filename = Some(FILE_NAME.to_owned());
+    options.filename = Some(failure::FILE_NAME.to_owned());
     ctx.eval_with_options(program, options)
 }
 

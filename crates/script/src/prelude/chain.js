@@ -35,8 +35,9 @@ const STEPS = {
     return { expand: (value) => [value?.[name]] };
   },
   flatten(args) {
+    // The service documents a deep flattening without `true`, but leaves the rows as they are.
     const isShallow = typeof args[0] === "boolean" && args.shift();
-    return { expand: (value) => [value].flat(isShallow ? 1 : Infinity) };
+    return { expand: (value) => [value].flat(isShallow ? 1 : 0) };
   },
   unwind(args) {
     const select = takeFunction(args);
@@ -76,7 +77,14 @@ export function createQueryMethods(perform, response) {
     }),
   });
 
-  return { chain: () => chain([]), ...methods((step, rest) => run([step], rest)) };
+  return {
+    chain: () => chain([]),
+    // The service needs a function's captured values to translate it. Here closures have them.
+    proxy() {
+      return Object.create(this);
+    },
+    ...methods((step, rest) => run([step], rest)),
+  };
 }
 
 /**

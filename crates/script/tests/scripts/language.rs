@@ -29,8 +29,10 @@ fn a_body_is_compiled_when_it_is_stored_and_not_run() {
         let answer = fixture.store(kind, script("function () {\n var = 1; }"));
         answer.fails(400, "compiling Javascript. Exception = SyntaxError");
         answer.fails(400, "script.js:2");
+        fixture.store(kind, script("var = ((( ;")).fails(400, "SyntaxError");
         fixture.store(kind, script("function () {} for (;;) {}")).ok();
     }
+    fixture.store(ScriptKind::Udf, script("plain words")).fails(400, "SyntaxError");
     fixture.execute("plain words", "").fails(400, "compiling Javascript");
     fixture.execute("42", "").fails(400, "not a function");
 }

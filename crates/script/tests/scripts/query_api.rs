@@ -14,7 +14,11 @@ fn each_step_works_alone_and_in_a_chain() {
         ("__.chain().filter((i) => i.n > 0).pluck('n').value(then)", json!([1, 2])),
         ("__.chain().sortBy((i) => -i.n).pluck('n').value(then)", json!([2, 1, 0])),
         ("__.chain().sortByDescending((i) => i.id).pluck('n').value(then)", json!([2, 1, 0])),
-        ("__.chain().map((i) => [[i.n]]).flatten().value(then)", json!([0, 1, 2])),
+        ("__.chain().map((i) => [[i.n]]).flatten().value(then)", json!([[[0]], [[1]], [[2]]])),
+        (
+            "__.proxy({ then }).chain().filter((i) => then && i.n > 1).pluck('n').value(then)",
+            json!([2]),
+        ),
         ("__.chain().map((i) => [[i.n]]).flatten(true).value(then)", json!([[0], [1], [2]])),
         ("__.chain().unwind((i) => i.absent).value(then)", json!([])),
     ] {

@@ -1,7 +1,7 @@
 //! The body of a create or a replace.
 
 use cosmolite_model::limits::RESOURCE_ID_CHARS_MAX;
-use cosmolite_model::{Document, RidKind};
+use cosmolite_model::{ChildKind, Document, RidKind};
 use serde_json::Value;
 
 use crate::{Config, Error, Result};
@@ -21,10 +21,15 @@ impl Body {
             serde_json::from_str(Document::parse(text)?.as_str()).map_err(Error::invalid_input)?;
         let id = if kind == RidKind::Offer { String::new() } else { valid_id(&json["id"])? };
         let source = json["body"].as_str().filter(|_| matches!(kind, RidKind::Child(_)));
+        // The Python SDK's tests store a sentence as a procedure and read it back, which shows that
+        // the service takes one. How much else it leaves unchecked is unknown.
+        let is_sentence = |text: &str| {
+            kind == RidKind::Child(ChildKind::StoredProcedure) && !text.contains(['{', '=', ';'])
+        };
         let compile_error = config
             .scripts
             .as_ref()
-            .zip(source)
+            .zip(source.filter(|text| !is_sentence(text)))
             .and_then(|(engine, source)| engine.check(source).err());
         Ok(Self { id, json, compile_error })
     }
