@@ -191,3 +191,38 @@ impl Journal for Queue {
 fn unavailable(text: String) -> Error {
     Error::new(Status::ServiceUnavailable, text).bare()
 }
+
+#[cfg(test)]
+mod tests {
+    use cosmolite_model::Rid;
+
+    use super::*;
+
+    fn fill(queue: &Queue) {
+        (0..BACKLOG_RECORDS_MAX)
+            .for_each(|_| queue.append(Record::ResourceRemoved(Rid::database(1))));
+    }
+
+    #[test]
+    fn background_work_waits_until_the_writer_has_taken_the_backlog() {
+        let queue = Queue::new(Path::new("data"));
+        fill(&queue);
+        std::thread::scope(|scope| {
+            scope.spawn(|| queue.take(None));
+            queue.wait_for_backlog();
+            assert_eq!(queue.pending.lock().records.len(), 0);
+        });
+    }
+
+    #[test]
+    fn background_work_does_not_wait_for_what_cannot_be_written() {
+        let queue = Queue::new(Path::new("data"));
+        queue.append(Record::Begin);
+        fill(&queue);
+        queue.wait_for_backlog();
+        queue.append(Record::End);
+        queue.report_failure("the disk is full");
+        queue.wait_for_backlog();
+        assert_eq!(queue.pending.lock().records.len(), BACKLOG_RECORDS_MAX);
+    }
+}
