@@ -25,7 +25,7 @@ impl Binder<'_> {
     /// which may never reach it.
     pub(super) fn fold(&mut self, expr: Expr, span: Span) -> Expr {
         let may_grow = matches!(expr, Expr::Call(..) | Expr::Binary(BinaryOp::Concat, _));
-        if self.is_overdrawn() || (may_grow && self.reserved_bytes > FOLDED_BYTES_MAX) {
+        if self.is_over_budget() || (may_grow && self.reserved_bytes > FOLDED_BYTES_MAX) {
             return expr;
         }
         let Some(operand_bytes) = constant_operand_bytes(&expr) else { return expr };
@@ -45,27 +45,27 @@ impl Binder<'_> {
 
     /// A use of a parameter is a few bytes of text, however much is built from its value.
     pub(super) fn parameter(&mut self, name: &str, span: Span) -> Expr {
-        let value = self.spec.parameters.get(name).filter(|_| !self.is_overdrawn());
+        let value = self.spec.parameters.get(name).filter(|_| !self.is_over_budget());
         let bytes = |value| PARAMETER_WEIGHT * Size::of(value).bytes;
         let value = value.filter(|value| self.reserve(bytes(value), span));
         Expr::Constant(value.cloned().unwrap_or_default())
     }
 
-    fn is_overdrawn(&self) -> bool {
+    fn is_over_budget(&self) -> bool {
         self.reserved_bytes > COUNTED_BYTES_MAX
     }
 
     /// Counts memory that compiling takes beyond the size of the text. Past the limit it records a
     /// fault and gives `false`.
     pub(super) fn reserve(&mut self, bytes: usize, span: Span) -> bool {
-        if self.is_overdrawn() {
+        if self.is_over_budget() {
             return false;
         }
         self.reserved_bytes = self.reserved_bytes.saturating_add(bytes);
-        if self.is_overdrawn() {
+        if self.is_over_budget() {
             self.fault(span, 3010, "The query takes too much memory to compile.");
         }
-        !self.is_overdrawn()
+        !self.is_over_budget()
     }
 }
 

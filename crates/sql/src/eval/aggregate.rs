@@ -16,7 +16,7 @@ pub(super) struct Accumulator {
     value: Value,
 
     /// An input of the wrong type makes the result undefined.
-    spoiled: bool,
+    is_undefined: bool,
     list: Vec<Value>,
     seen: BTreeSet<Value>,
 }
@@ -25,7 +25,7 @@ impl Accumulator {
     pub(super) fn new(kind: AggregateKind) -> Self {
         let sums = matches!(kind, AggregateKind::Sum | AggregateKind::Average);
         let value = sums.then_some(0.0).into();
-        Self { kind, count: 0, value, spoiled: false, list: Vec::new(), seen: BTreeSet::new() }
+        Self { kind, count: 0, value, is_undefined: false, list: Vec::new(), seen: BTreeSet::new() }
     }
 
     pub(super) fn counted(count: u64) -> Self {
@@ -33,7 +33,7 @@ impl Accumulator {
     }
 
     pub(super) fn add(&mut self, input: Datum<'_>, budget: &mut Budget) -> Result<()> {
-        if !input.is_defined() || self.spoiled {
+        if !input.is_defined() || self.is_undefined {
             return Ok(());
         }
         match self.kind {
@@ -42,12 +42,12 @@ impl Accumulator {
             AggregateKind::CountIf => return Ok(()),
             AggregateKind::Sum | AggregateKind::Average => {
                 let terms = self.value.as_f64().zip(input.into_key().as_f64());
-                self.spoiled = terms.is_none();
+                self.is_undefined = terms.is_none();
                 self.value = terms.map(|(sum, term)| sum + term).into();
             }
             AggregateKind::Min | AggregateKind::Max => {
                 let input = input.into_key();
-                self.spoiled = is_container(&input);
+                self.is_undefined = is_container(&input);
                 if self.count == 0 || (input < self.value) == (self.kind == AggregateKind::Min) {
                     budget.give_back(heap_bytes(&self.value));
                     budget.take(heap_bytes(&input))?;
@@ -71,7 +71,7 @@ impl Accumulator {
 
     pub(super) fn finish(self) -> Value {
         match self.kind {
-            _ if self.spoiled => Value::Undefined,
+            _ if self.is_undefined => Value::Undefined,
             AggregateKind::Count | AggregateKind::CountIf => self.count.into(),
             AggregateKind::Sum | AggregateKind::Min | AggregateKind::Max => self.value,
             AggregateKind::Average => {

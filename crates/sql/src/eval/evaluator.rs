@@ -31,7 +31,7 @@ pub(crate) struct Evaluator<'a> {
     /// Set when the document passes the conditions that an index serves.
     pub(crate) loaded: bool,
     pub(crate) source: Option<&'a dyn Source>,
-    /// The document that was taken up last.
+    /// The document that was set last.
     pub(super) row: Option<Row<'a>>,
     /// The value of [`Expr::Rank`], by the number of the document.
     pub(crate) ranks: BTreeMap<u64, f64>,
@@ -63,7 +63,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(crate) fn take_up(&mut self, row: Row<'a>) {
+    pub(crate) fn set_document(&mut self, row: Row<'a>) {
         self.slots[INPUT] = Datum::Text(row.document.view());
         self.row = Some(row);
     }

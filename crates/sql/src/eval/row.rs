@@ -1,4 +1,4 @@
-//! What the document in hand has beyond its text: its sort keys, its distances and its rank.
+//! What the current document has beyond its text: its sort keys, its distances and its rank.
 
 use cosmolite_model::Value;
 
@@ -14,7 +14,7 @@ use crate::search::Vector;
 
 impl<'a> Evaluator<'a> {
     pub(crate) fn position(&mut self, row: Row<'a>, order: &[OrderKey]) -> Result<Position> {
-        self.take_up(row);
+        self.set_document(row);
         let keys = self.scoped(|evaluator| {
             let mut keys = Vec::with_capacity(order.len());
             for key in order {
@@ -34,7 +34,7 @@ impl<'a> Evaluator<'a> {
             false => metric.distance(vector, target),
         };
         self.spend(1 + target.size_bytes() / BYTES_PER_STEP)?;
-        let kept = self.source.zip(self.row_in_hand());
+        let kept = self.source.zip(self.current_row());
         if let Some(vector) = kept.and_then(|(source, row)| source.vector(path, row.number)) {
             return Ok(measure(vector).into());
         }
@@ -49,8 +49,8 @@ impl<'a> Evaluator<'a> {
         self.row.and_then(|row| self.ranks.get(&row.number).copied()).into()
     }
 
-    /// The row that was taken up last, unless a group has since put an earlier one in the slot.
-    fn row_in_hand(&self) -> Option<Row<'a>> {
+    /// The row that was set last, unless a group has since put an earlier one in the slot.
+    fn current_row(&self) -> Option<Row<'a>> {
         let Datum::Text(input) = self.slots[INPUT] else { return None };
         self.row.filter(|row| std::ptr::eq(row.document.view().text(), input.text()))
     }

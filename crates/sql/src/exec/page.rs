@@ -86,12 +86,12 @@ fn run<'a>(
 
 impl<'a> Run<'a> {
     pub(super) fn enter(&mut self, row: Row<'a>) -> Result<()> {
-        self.evaluator.take_up(row);
+        self.evaluator.set_document(row);
         self.evaluator.loaded = self.query.access.lookups == 0;
         self.evaluator.spend(4)
     }
 
-    /// The work so far, with that for the document in hand.
+    /// The work so far, with that for the current document.
     pub(super) fn work_with(&self, row: Row<'a>, matched: bool) -> Work {
         let loaded = u64::from(self.evaluator.loaded);
         Work {

@@ -15,7 +15,7 @@ impl<'a> CallContext<'a> {
     }
 
     /// A function whose work can outgrow its arguments asks this before each piece of it.
-    pub(super) fn proceed(&self) -> Result<(), FunctionError> {
+    pub(super) fn check_deadline(&self) -> Result<(), FunctionError> {
         if (self.should_stop)() { Err(FunctionError::Stopped) } else { Ok(()) }
     }
 }

@@ -39,7 +39,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
         "_FullTextScore(text, terms, documents, words, hits)",
         "BM25, by the statistics that a client has gathered.",
         |args, context| {
-            context.proceed().and_then(|()| score(args).unwrap_or(Ok(Value::Undefined)))
+            context.check_deadline().and_then(|()| score(args).unwrap_or(Ok(Value::Undefined)))
         },
     ),
 ];
@@ -65,7 +65,7 @@ fn any(occurrences: &[usize]) -> bool {
 }
 
 fn contains(args: &[Value], context: &CallContext, suffice: fn(&[usize]) -> bool) -> Outcome {
-    context.proceed()?;
+    context.check_deadline()?;
     let found = subject(args)
         .and_then(|(text, language, rest)| Some(Frequencies::of(&text, &terms(rest, language)?)));
     Ok(found.transpose()?.map(|found| suffice(&found.occurrences)).into())

@@ -26,7 +26,7 @@ impl Quantifier {
         let deciding = self == Self::Any;
         let mut verdict = Some(!deciding);
         for value in values {
-            context.proceed()?;
+            context.check_deadline()?;
             match test(value) {
                 Some(holds) if holds == deciding => return Ok(deciding.into()),
                 Some(_) => {}

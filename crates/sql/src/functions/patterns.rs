@@ -63,7 +63,7 @@ fn with_pattern(
         }
         _ => return Ok(Value::Undefined),
     };
-    context.proceed()?;
+    context.check_deadline()?;
     let newline = if text.ends_with('\n') { newline } else { FinalNewline::Absent };
     let key = PatternKey { source: source.clone(), flags, size_class: size_class(text), newline };
     let mut cache = context.patterns.0.borrow_mut();
@@ -93,7 +93,7 @@ fn extract(
         let mut spans = Vec::new();
         // The search for each match may read the rest of the text.
         for span in pattern.find(text, group)?.take(limit) {
-            context.proceed()?;
+            context.check_deadline()?;
             spans.extend(span?);
         }
         // Groups inside a look-ahead overlap, so together they can be longer than the text.

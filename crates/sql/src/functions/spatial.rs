@@ -60,7 +60,7 @@ fn relate<T: Into<Value>>(
     let (Some(Ok(left)), Some(Ok(right))) = (shape(args, 1), shape(args, 2)) else {
         return Ok(Value::Undefined);
     };
-    context.proceed()?;
+    context.check_deadline()?;
     Ok(relation(&left, &right)?.into())
 }
 
@@ -68,7 +68,7 @@ fn validity(
     args: &[Value],
     context: &CallContext,
 ) -> Result<Option<Result<(), String>>, FunctionError> {
-    context.proceed()?;
+    context.check_deadline()?;
     Ok(match shape(args, 1) {
         Some(Ok(shape)) if shape.crosses_itself()? => {
             Some(Err("The Polygon input is not valid because its edges cross each other.".into()))

@@ -26,7 +26,7 @@ enum Place {
 
 impl Shape {
     pub(crate) fn intersects(&self, other: &Self) -> Result<bool> {
-        other.afford(self.vertices().count())?;
+        other.check_pairs(self.vertices().count())?;
         let reaches =
             |from: &Self, to: &Self| from.vertices().any(|it| to.place(it) > Place::Outside);
         let crosses = |edge| other.edges().any(|it| self.space.crossing(edge, it).is_some());
@@ -37,7 +37,7 @@ impl Shape {
     pub(crate) fn is_within(&self, other: &Self) -> Result<bool> {
         let mut samples = self.samples(other)?;
         samples.extend(self.polygons.iter().filter_map(|it| it.inner_point(self.space)));
-        other.afford(samples.len())?;
+        other.check_pairs(samples.len())?;
         let places: Vec<_> = samples.into_iter().map(|sample| other.place(sample)).collect();
         if places.contains(&Place::Outside) || !places.contains(&Place::Inside) {
             return Ok(false);
@@ -47,8 +47,8 @@ impl Shape {
         }
         // It may yet surround a hole of the other.
         let boundary = other.samples(self)?;
-        self.afford(boundary.len())?;
-        other.afford(boundary.len())?;
+        self.check_pairs(boundary.len())?;
+        other.check_pairs(boundary.len())?;
         let is_surrounded = |point| {
             self.polygons.iter().any(|polygon| polygon.place(point, self.space) == Place::Inside)
                 && other.place(point) == Place::Boundary
@@ -73,7 +73,7 @@ impl Shape {
     }
 
     /// Refuses to hold too many points against this shape.
-    fn afford(&self, points: usize) -> Result<()> {
+    fn check_pairs(&self, points: usize) -> Result<()> {
         let pairs = points.saturating_mul(self.vertices().count());
         if pairs > PAIRS_MAX { Err(TooComplex) } else { Ok(()) }
     }
@@ -89,7 +89,7 @@ impl Shape {
     /// Its vertices, and a point of each piece into which the other shape cuts its edges. Each
     /// piece lies in one place of that shape, so these stand for all points of the edges.
     fn samples(&self, other: &Self) -> Result<Vec<Point>> {
-        other.afford(self.vertices().count())?;
+        other.check_pairs(self.vertices().count())?;
         let mut samples = Vec::from_iter(self.vertices());
         for edge in self.edges().filter(|(start, end)| start != end) {
             let mut cuts = vec![edge.0, edge.1];
