@@ -5,8 +5,7 @@ use rquickjs::context::intrinsic::{
 use rquickjs::{Context, Ctx, Function, Module, Object, Runtime};
 
 use crate::failure;
-use crate::limits::HEAP_BYTES_MAX;
-pub(crate) use crate::limits::STACK_BYTES_MAX;
+use crate::limits::{HEAP_BYTES_MAX, STACK_BYTES_MAX};
 
 /// The language without `performance`, which would show the real time.
 type Language = (Date, Eval, Json, MapSet, Promise, Proxy, RegExp, RegExpCompiler, TypedArrays);

@@ -12,7 +12,7 @@ use std::time::Duration;
 use cosmolite_engine::{Invocation, Result, ScriptHost, ScriptTimer};
 
 use crate::failure;
-use crate::sandbox::STACK_BYTES_MAX;
+use crate::limits::STACK_BYTES_MAX;
 use crate::stragglers::Stragglers;
 use crate::worker::{self, Link, Message};
 
@@ -32,8 +32,9 @@ pub(crate) fn run(invocation: Invocation, host: &mut dyn ScriptHost) -> Result<O
     // It is dropped on every way out of this function, which tells the script to stop.
     let listening = Arc::new(());
     let link = Link { messages, replies, supervisor: Arc::downgrade(&listening) };
+    let key_paths = host.key_paths().to_vec();
     watch(
-        move || worker::run(invocation, link),
+        move || worker::run(invocation, &key_paths, link),
         &inbox,
         &timer,
         |message| {

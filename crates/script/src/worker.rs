@@ -5,6 +5,7 @@ use std::sync::Weak;
 use std::sync::mpsc::{Receiver, SyncSender};
 
 use cosmolite_engine::{Invocation, Result, ScriptOperation, ScriptReply, ScriptRole, Usage};
+use cosmolite_model::PropertyPath;
 use cosmolite_model::limits::PAGE_BYTES_MAX;
 use rquickjs::function::Rest;
 use rquickjs::{CaughtError, Context, Ctx, Function, Object, Value};
@@ -52,12 +53,12 @@ impl Link {
     }
 }
 
-pub(crate) fn run(invocation: Invocation, link: Link) {
+pub(crate) fn run(invocation: Invocation, key_paths: &[PropertyPath], link: Link) {
     let link = Rc::new(link);
     let context = open(&link);
     let result = context.clone().and_then(|context| {
         context.with(|ctx| {
-            let script = CaughtError::catch(&ctx, install(&ctx, &invocation, &link));
+            let script = CaughtError::catch(&ctx, install(&ctx, &invocation, key_paths, &link));
             let script = script.map_err(failure::internal)?;
             let main = source::compile(&ctx, &invocation.source)?;
             let body = run_to_end(&ctx, &main, &invocation.role, &script);
@@ -85,6 +86,7 @@ fn open(link: &Rc<Link>) -> Result<Context> {
 fn install<'js>(
     ctx: &Ctx<'js>,
     invocation: &Invocation,
+    key_paths: &[PropertyPath],
     link: &Rc<Link>,
 ) -> rquickjs::Result<Object<'js>> {
     sandbox::install_globals(ctx, invocation.timer.clone())?;
@@ -92,7 +94,7 @@ fn install<'js>(
         sandbox::load(ctx, module)?;
     }
     let install: Function<'js> = sandbox::load(ctx, prelude!("context.js"))?.get("install")?;
-    install.call((host(ctx, link, invocation.logs)?, scene(ctx, invocation)?))
+    install.call((host(ctx, link, invocation.logs)?, setup(ctx, invocation, key_paths)?))
 }
 
 /// The `Host` of `context.js`.
@@ -117,8 +119,12 @@ fn host<'js>(ctx: &Ctx<'js>, link: &Rc<Link>, logs: bool) -> rquickjs::Result<Ob
     Ok(host)
 }
 
-/// The `Scene` of `context.js`.
-fn scene<'js>(ctx: &Ctx<'js>, invocation: &Invocation) -> rquickjs::Result<Object<'js>> {
+/// The `Setup` of `context.js`.
+fn setup<'js>(
+    ctx: &Ctx<'js>,
+    invocation: &Invocation,
+    key_paths: &[PropertyPath],
+) -> rquickjs::Result<Object<'js>> {
     let message = |values: serde_json::Value, body: Option<&str>| {
         let message: Object<'js> = ctx.json_parse(values.to_string())?.get()?;
         message.set("Body", body.map(|body| ctx.json_parse(body)).transpose()?)?;
@@ -135,13 +141,15 @@ fn scene<'js>(ctx: &Ctx<'js>, invocation: &Invocation) -> rquickjs::Result<Objec
         "MaxResourceQuota": Usage::ITEM_QUOTAS,
         "ResourceQuotaCurrentUsage": invocation.usage.item_figures().to_string(),
     });
-    let scene = Object::new(ctx.clone())?;
-    scene.set("selfLink", invocation.container.rid.self_link())?;
-    scene.set("altLink", invocation.container.path.as_str())?;
-    scene.set("bodyLengthMax", PAGE_BYTES_MAX)?;
-    scene.set("request", message(json!({ "OperationType": operation }), request)?)?;
-    scene.set("response", response.map(|body| message(quotas, body)).transpose()?)?;
-    Ok(scene)
+    let setup = Object::new(ctx.clone())?;
+    setup.set("selfLink", invocation.container.rid.self_link())?;
+    setup.set("altLink", invocation.container.path.as_str())?;
+    let segments = Vec::from_iter(key_paths.iter().map(PropertyPath::segments));
+    setup.set("keyPaths", json!(segments).to_string())?;
+    setup.set("bodyLengthMax", PAGE_BYTES_MAX)?;
+    setup.set("request", message(json!({ "OperationType": operation }), request)?)?;
+    setup.set("response", response.map(|body| message(quotas, body)).transpose()?)?;
+    Ok(setup)
 }
 
 /// Calls the function, and then every callback and promise reaction that follows from it.

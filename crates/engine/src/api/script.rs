@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cosmolite_model::Value;
+use cosmolite_model::{PropertyPath, Value};
 
 use crate::{ItemOperation, Owner, Paging, QueryRequest, Result, ScriptTimer, Usage};
 
@@ -54,6 +54,11 @@ pub trait ScriptHost {
     fn perform(&mut self, operation: ScriptOperation) -> Option<Result<ScriptReply>>;
 
     fn log(&mut self, text: &str);
+
+    /// The paths of the container's partition key, from its first level on.
+    fn key_paths(&self) -> &[PropertyPath] {
+        &[]
+    }
 }
 
 pub enum ScriptOperation {

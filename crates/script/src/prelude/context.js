@@ -1,4 +1,4 @@
-// Sets the scene for a stored procedure or a trigger.
+// Builds the context of a stored procedure or a trigger.
 
 import { performer, runNextCallback } from "./calls.js";
 import { createQueryMethods } from "./chain.js";
@@ -13,9 +13,10 @@ import { createMessage } from "./message.js";
  * @property {(reason: unknown) => void} abort
  * @property {(text: string) => void} [log] Present if the request asked for the log.
  *
- * @typedef {object} Scene
+ * @typedef {object} Setup
  * @property {string} selfLink
  * @property {string} altLink
+ * @property {string} keyPaths The JSON of an array that has the names of each path.
  * @property {number} bodyLengthMax
  * @property {Record<string, unknown>} request
  * @property {Record<string, unknown>} [response] A pre-trigger has none, and writes the request.
@@ -23,16 +24,17 @@ import { createMessage } from "./message.js";
 
 /**
  * @param {Host} host
- * @param {Scene} scene
+ * @param {Setup} setup
  * @returns {{runNextCallback: () => boolean, changedBody: () => string | undefined}}
  */
-export function install(host, scene) {
-  const request = createMessage(scene.request, scene.response ? undefined : scene.bodyLengthMax);
-  const response = scene.response && createMessage(scene.response, scene.bodyLengthMax);
+export function install(host, setup) {
+  const request = createMessage(setup.request, setup.response ? undefined : setup.bodyLengthMax);
+  const response = setup.response && createMessage(setup.response, setup.bodyLengthMax);
   const perform = performer(host.send);
   const collection = {
-    ...createCollection(perform, new Links(scene.selfLink, scene.altLink)),
+    ...createCollection(perform, new Links(setup.selfLink, setup.altLink)),
     ...createQueryMethods(perform, response),
+    getPartitionKeyDefinition: () => JSON.parse(setup.keyPaths),
   };
   const context = {
     getCollection: () => collection,
@@ -48,7 +50,7 @@ export function install(host, scene) {
   if (host.log) globalThis.console.log = (...args) => host.log(format(args));
 
   // A body that is left alone keeps its text, and so integers that JavaScript would round.
-  const bodyText = () => JSON.stringify((scene.response ?? scene.request).Body);
+  const bodyText = () => JSON.stringify((setup.response ?? setup.request).Body);
   const original = bodyText();
   return { runNextCallback, changedBody: () => [bodyText()].find((text) => text !== original) };
 }

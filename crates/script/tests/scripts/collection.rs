@@ -116,3 +116,9 @@ fn an_expired_item_is_hidden_and_gives_up_its_id() {
         __.readDocuments(link, (_, items) => seen.push(items.length));";
     assert_eq!(fixture.run(body).ok(), json!([404, 0, 1]));
 }
+
+#[test]
+fn the_partition_key_definition_has_the_names_of_each_path() {
+    let paths = Fixture::new().run("reply(__.getPartitionKeyDefinition())");
+    assert_eq!(paths.ok(), json!([["pk"]]));
+}

@@ -24,10 +24,13 @@ impl IndexUse {
         let column = |CompositeColumn { path, descending }: &CompositeColumn| {
             format!("{path} {}", if *descending { "DESC" } else { "ASC" })
         };
+        let mut single: BTreeSet<_> = used.map(|path| format!("{path}/?")).collect();
+        // The service is known to name the partition key's index only when a query has no other.
+        if by_key && single.is_empty() && composite.is_none() {
+            single.insert("/_epk/?".to_owned());
+        }
         Self {
-            single: (used.map(|path| format!("{path}/?")))
-                .chain(by_key.then(|| "/_epk/?".to_owned()))
-                .collect(),
+            single,
             potential: access.unindexed_paths.iter().map(|path| format!("{path}/?")).collect(),
             composite: composite.map(|columns| columns.iter().map(column).collect()),
         }

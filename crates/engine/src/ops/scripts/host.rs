@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cosmolite_model::PropertyPath;
 use cosmolite_model::limits::{OPERATION_MILLIS_MAX, PAGE_BYTES_MAX};
 use cosmolite_model::{ChildKind, RidKind};
 
@@ -153,6 +154,10 @@ impl ScriptHost for Host<'_, '_> {
             }
             ScriptOperation::Scan { first } => self.scan(first).map(rows),
         })
+    }
+
+    fn key_paths(&self) -> &[PropertyPath] {
+        &self.call.container.key.schema.paths
     }
 
     fn log(&mut self, text: &str) {
