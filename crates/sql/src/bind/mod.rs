@@ -1,6 +1,7 @@
 //! Turns a syntax tree into a program: resolves names, checks the rules of the language, and
 //! folds constants. It goes on after a fault, since the service reports them all.
 
+mod call;
 mod expression;
 mod fold;
 mod order;
@@ -19,6 +20,7 @@ pub(crate) use self::origin::Origin;
 pub(crate) use self::rank::FULL_TEXT_SCORE;
 use crate::error::{Fault, QueryError, Result};
 use crate::limits::FAULTS_MAX;
+use crate::memory::{Budget, heap_bytes};
 use crate::path::ItemPath;
 use crate::program::{Aggregate, Expr, Program, Select, Slot};
 use crate::syntax::{self, Span};
@@ -45,10 +47,11 @@ pub(crate) fn bind(
         udfs: Vec::new(),
         vector_paths: BTreeSet::new(),
         has_slow_calls: false,
-        reserved_bytes: 0,
+        reserved_bytes: spec.parameters.values().map(heap_bytes).sum(),
         folded_searches: Cell::new(0),
         faults: Vec::new(),
     };
+    Budget::default().check(binder.reserved_bytes)?;
     let top = query.top.as_ref().map(|top| binder.count(top, Count::Top));
     let select = binder.select(query, true);
     let ranking = binder.ranking(query, &select);

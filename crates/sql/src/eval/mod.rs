@@ -3,6 +3,7 @@
 mod aggregate;
 mod collector;
 mod evaluator;
+mod expression;
 mod loops;
 mod operators;
 mod output;

@@ -12,7 +12,7 @@ use super::regex_syntax::{FinalNewline, translate};
 use super::{CallContext, Function, Outcome, size};
 
 const CACHED_PATTERNS_MAX: usize = 32;
-const CACHED_BYTES_MAX: usize = 32 << 20;
+const CACHED_BYTES_MAX: usize = 24 << 20;
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new(
@@ -126,6 +126,7 @@ mod tests {
             RegexMatch("a\nb", "a.b") = false
             RegexMatch("a\nb", "a . b", "sx") = true
             RegexMatch("draft-1", "^(?!draft)") = false
+            RegexMatch("pass1", "^(?=.*\\d)\\w{1,64}$") = true
             RegexMatch("xAa", "(a)\\1", "i") = true
             RegexMatch("a", "(") = undefined
             RegexMatch("a", "a", "g") = undefined
@@ -149,6 +150,7 @@ mod tests {
             (1_000_000, "[ab]*a[ab]{5000}c"),
             (30_000, "(?=.*$)(?:(?=.*$)a){3000}b"),
             (1, "(?:(?:(?:a?(?=a)){9999}){9999}){9999}"),
+            (1, &r"(?=a)\w{100}".repeat(500)),
             (1, &"(a)".repeat(101)),
             (1, &"a".repeat(10_000)),
         ] {

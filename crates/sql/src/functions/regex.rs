@@ -22,6 +22,8 @@ const BACKTRACKS_MAX: u64 = 1_000_000;
 const SMALL_BYTES: usize = 1 << 20;
 /// What the `regex` crate allows a pattern and its search caches.
 const LARGE_BYTES: usize = 14 << 20;
+/// The backtracking engine compiles each plain stretch apart, and has no limit on their sum.
+const BACKTRACKING_BYTES_MAX: usize = 24 << 20;
 /// After each step back, every part of the pattern may read the text again.
 const REREAD_BYTES_MAX: u64 = 1 << 33;
 
@@ -81,16 +83,16 @@ impl Pattern {
                 size_bytes: SMALL_BYTES,
             }));
         }
-        let engine = match regex::Regex::new(&source) {
-            Ok(regex) => Some(Engine::Linear(regex)),
+        let (engine, size_bytes) = match regex::Regex::new(&source) {
+            Ok(regex) => (Some(Engine::Linear(regex)), LARGE_BYTES),
             Err(regex::Error::CompiledTooBig(_)) => return Err(too_costly("it repeats too much")),
-            Err(_) => backtracking(&source, width.saturating_mul(size_class)),
-        };
-        let size_bytes = match engine {
-            Some(Engine::Backtracking(_)) => {
-                width.saturating_mul(SMALL_BYTES / 16).min(LARGE_BYTES)
+            Err(_) => {
+                let size_bytes = backtracking_bytes(&tree.expr);
+                if size_bytes > BACKTRACKING_BYTES_MAX {
+                    return Err(too_costly("it repeats too much"));
+                }
+                (backtracking(&source, width.saturating_mul(size_class)), size_bytes)
             }
-            _ => LARGE_BYTES,
         };
         Ok(engine.map(|engine| Self { engine, width, size_bytes }))
     }
@@ -131,13 +133,32 @@ impl Pattern {
 
 fn backtracking(source: &str, bytes_per_backtrack: usize) -> Option<Engine> {
     let limit = BACKTRACKS_MAX.min(REREAD_BYTES_MAX / bytes_per_backtrack as u64);
-    let regex = fancy_regex::RegexBuilder::new(source).backtrack_limit(limit as usize).build();
-    regex.ok().map(Engine::Backtracking)
+    let mut builder = fancy_regex::RegexBuilder::new(source);
+    builder.backtrack_limit(limit as usize).delegate_dfa_size_limit(SMALL_BYTES / 4);
+    builder.build().ok().map(Engine::Backtracking)
 }
 
 /// At least 1.
 fn width(expr: &Expr) -> usize {
-    let once = expr.children_iter().map(width).fold(1, usize::saturating_add);
+    written_out(expr, |_| 1)
+}
+
+/// An estimate. A class of Unicode letters compiles to a hundred times as much as any other part.
+fn backtracking_bytes(expr: &Expr) -> usize {
+    written_out(expr, |part| match part {
+        Expr::Delegate { inner, .. }
+            if [r"\w", r"\W", r"\p", r"\P"].iter().any(|class| inner.contains(class)) =>
+        {
+            64 << 10
+        }
+        _ => 512,
+    })
+}
+
+/// The sum over the pattern's parts, with each counted repetition written out.
+fn written_out(expr: &Expr, weight: fn(&Expr) -> usize) -> usize {
+    let parts = expr.children_iter().map(|part| written_out(part, weight));
+    let once = parts.fold(weight(expr), usize::saturating_add);
     match *expr {
         Expr::Repeat { lo, hi, .. } => {
             once.saturating_mul(if hi == usize::MAX { lo } else { hi }.max(1))

@@ -3,6 +3,7 @@
 mod ast;
 mod expression;
 mod lexer;
+mod operand;
 mod parser;
 mod printer;
 mod tests;
