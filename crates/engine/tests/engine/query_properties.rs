@@ -70,6 +70,8 @@ const QUERIES: &[&str] = &[
     "SELECT VALUE c.id FROM c WHERE ? ORDER BY c.a, c.b DESC",
     "SELECT VALUE c.id FROM c WHERE ? ORDER BY c.a DESC, c.b",
     "SELECT DISTINCT c.a, c.b FROM c WHERE ?",
+    "SELECT DISTINCT c.a, c.b FROM c WHERE ? ORDER BY c.a DESC",
+    "SELECT c.a, c.b, COUNT(1) AS n FROM c WHERE ? GROUP BY c.b, c.a ORDER BY c.a DESC",
     "SELECT DISTINCT VALUE c.b FROM c WHERE ? ORDER BY c.a",
     "SELECT VALUE SUM(c.b) FROM c WHERE ? GROUP BY c.a, c.pk OFFSET 1 LIMIT 30",
 ];
