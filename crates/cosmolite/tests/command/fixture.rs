@@ -37,7 +37,8 @@ pub(crate) fn stdout_of(command: &mut Command) -> String {
 
 #[track_caller]
 pub(crate) fn assert_fails(command: &mut Command, words: &str) {
-    let output = command.output().unwrap();
+    // A server that starts when it should not then stops at once, and the test does not hang.
+    let output = command.env("COSMOLITE_STOP_WITH_STDIN", "1").output().unwrap();
     let error = String::from_utf8_lossy(&output.stderr);
     assert!(matches!(output.status.code(), Some(1 | 2)), "{command:?}: {output:?}");
     assert!(error.starts_with("error: ") && error.contains(words), "{command:?}: {error}");
