@@ -7,15 +7,16 @@ use cosmolite_model::{Rid, Text};
 
 use crate::admin::recovery::{self, OpenError};
 use crate::admin::snapshots::{self, Snapshot, Snapshots};
-use crate::admin::{report, transfer};
+use crate::admin::{regions, report, transfer};
 use crate::catalog::Shared;
+use crate::catalog::notes::Notes;
 use crate::support::clock::Clock;
 use crate::support::halt::until_done;
 use crate::support::recorder::Recorder;
 use crate::{
     ClockReading, Config, ContainerPath, Context, Declaration, Error, ExportPage, Image,
-    ImportError, Journal, Name, Receipt, Reply, Request, Result, Settings, Stats, Thread, Ticket,
-    Yield, access, background, ops,
+    ImportError, Journal, Name, Receipt, RegionChange, Reply, Request, Result, Settings, Stats,
+    Thread, Ticket, Topology, Yield, access, background, ops,
 };
 
 /// One database account. All its methods are safe to call from many threads at once.
@@ -37,8 +38,9 @@ impl Account {
         image: Image,
         journal: Arc<dyn Journal>,
     ) -> Result<Self, OpenError> {
+        let notes = Notes(journal.take_notes());
         let shared = Shared::new(config, Recorder::new(journal));
-        recovery::load(&shared, image)?;
+        recovery::load(&shared, image, &notes)?;
         Ok(Self { shared, snapshots: Snapshots::default() })
     }
 
@@ -91,8 +93,18 @@ impl Account {
         Ok((container.rid(), ids))
     }
 
+    /// With several regions it may block.
     pub fn stats(&self) -> Stats {
         report::stats(&self.shared)
+    }
+
+    pub fn topology(&self) -> Arc<Topology> {
+        Arc::clone(&self.shared.catalog().properties.topology)
+    }
+
+    /// Writers wait while it runs. A change that is refused has no effect.
+    pub fn change_regions(&self, change: &RegionChange) -> Result<()> {
+        regions::change(&self.shared, change)
     }
 
     /// Halves the key range with that id, or else the widest, and returns the ids of the halves.

@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
-use cosmolite_model::{Rid, RidKind};
+use cosmolite_model::{ChildKind, Rid, RidKind};
 use foldhash::HashMap;
 use serde_json::{Map, Value};
 
+use super::regions;
+use crate::catalog::notes::{self, Notes};
 use crate::catalog::{Catalog, Container, Entry, Provision, Shared, Spec};
 use crate::metering::{Meter, Offer};
 use crate::schema::{Definition, Script, permission};
+use crate::store::{Stamp, Tentative};
 use crate::{
-    AccountState, Billing, ContainerImage, Error, Image, Resource, Result, Settings, background,
+    AccountState, Billing, ContainerImage, Error, Image, RegionId, Resource, Result, Settings,
+    background,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -25,6 +29,7 @@ pub enum OpenError {
 pub(crate) fn load(
     shared: &Shared,
     Image { account, mut resources, containers }: Image,
+    notes: &Notes,
 ) -> Result<(), OpenError> {
     let writer = shared.writer();
     let mut catalog = writer.draft();
@@ -33,6 +38,13 @@ pub(crate) fn load(
         catalog.properties.settings = resume(shared, state)?;
         stopped_at = (state.clock.latest_millis / 1000) as u32;
     }
+    let unreadable = |rid| move |error: Error| OpenError::Inconsistent { rid, cause: error.text };
+    let noted = notes.topology().map_err(unreadable(Rid::database(0)))?;
+    let is_reconfigured =
+        noted.as_ref().is_some_and(|noted| noted.configured != shared.config.regions);
+    let is_new_to_regions = noted.is_none() && catalog.properties.topology.is_replicated();
+    catalog.properties.topology =
+        noted.map_or(catalog.properties.topology, |noted| Arc::new(noted.topology));
     let mut images: HashMap<_, _> =
         containers.into_iter().map(|image| (image.rid, image)).collect();
     // A container needs its offer and its database.
@@ -40,24 +52,80 @@ pub(crate) fn load(
     for resource in resources {
         let rid = resource.rid;
         let entry = entry(shared, &catalog, resource, images.remove(&rid));
-        catalog.put(Arc::new(
-            entry.map_err(|error| OpenError::Inconsistent { rid, cause: error.text })?,
-        ));
+        catalog.put(Arc::new(entry.map_err(unreadable(rid))?));
     }
     if let Some(&rid) = images.keys().next() {
         return Err(OpenError::Inconsistent { rid, cause: "no definition".to_owned() });
     }
+    // Everything is read before the first record, which tells the journal that it has been accepted.
+    let mut unconfirmed = Vec::new();
+    for container in catalog.containers() {
+        let read = || {
+            Ok((
+                notes.local_lsns(container.rid())?,
+                notes.tentative(container.rid(), &container.key.schema)?,
+            ))
+        };
+        unconfirmed.push(read().map_err(unreadable(container.rid()))?);
+    }
+    let topology = Arc::clone(&catalog.properties.topology);
+    catalog
+        .provisions()
+        .for_each(|provision| provision.meter.follow_regions(&topology, stopped_at));
     // The seconds while it was down were idle, and pay for the purge like any others.
     catalog.meters().iter().for_each(|(meter, _)| meter.settle(stopped_at));
     catalog.state_position = writer.record_state(&catalog, shared.clock.state());
     // Whether history is kept may have changed with the flags.
     catalog.containers().for_each(|container| container.replica.record_layout(&shared.recorder));
+    for (container, (confirmed, tentative)) in catalog.containers().zip(unconfirmed) {
+        start_followers(shared, &catalog, container, &confirmed, tentative);
+    }
+    if is_new_to_regions {
+        notes::put_topology(&shared.recorder, &topology, &shared.config.regions);
+    }
     writer.swap(catalog);
     drop(writer);
+    if is_reconfigured {
+        regions::reconfigure(shared);
+    }
     // A crash may have come between a rise of throughput and its splits.
     shared.catalog().provisions().for_each(|provision| shared.split_to_fit(provision));
     background::tick(shared, &shared.maintenance());
     Ok(())
+}
+
+/// Every region starts with all that the hub held, and with its own writes that had not reached the hub.
+fn start_followers(
+    shared: &Shared,
+    catalog: &Catalog,
+    container: &Container,
+    confirmed: &[(RegionId, u64)],
+    tentative: Vec<Tentative>,
+) {
+    let (recorder, replicating) = (&shared.recorder, container.followers.lock());
+    let mut fork = container.replica.fork();
+    confirmed.iter().for_each(|origin| {
+        fork.state.note_confirmed(Stamp { origin: Some(*origin), ..Stamp::free_at(0) });
+    });
+    drop(fork.install());
+    drop(container.start_followers(&replicating, &catalog.properties.topology, recorder));
+    let _atomic = recorder.group();
+    for mut write in tentative {
+        write.changes.iter().for_each(|change| container.reserve_number(change.item.number));
+        let Some(follower) =
+            write.stamp.origin.and_then(|(region, _)| container.followers.of(region))
+        else {
+            continue;
+        };
+        // A crash came before its conflicts were in the feed, so it goes to the hub again.
+        if write.local_lsn() <= follower.confirmed_local_lsn() {
+            notes::remove_tentative(recorder, container.rid(), &write);
+        }
+        write.stamp.origin =
+            Some((follower.site.region, write.local_lsn().max(follower.last_local_lsn() + 1)));
+        follower.keep(container.rid(), write, recorder);
+    }
+    replicating.each(|_| {});
 }
 
 /// Sets the clock, and returns the settings.
@@ -99,7 +167,7 @@ fn entry(
     members.retain(|name, _| !name.starts_with('_'));
     let (body, now) = (Value::Object(members), shared.clock.now().second());
     let spec = match resource.rid.kind() {
-        RidKind::Database | RidKind::User => Spec::Plain,
+        RidKind::Database | RidKind::User | RidKind::Child(ChildKind::Conflict) => Spec::Plain,
         RidKind::Offer => {
             Spec::Offer(provision(&body, now).ok_or_else(|| Error::bad_request("no throughput"))?)
         }

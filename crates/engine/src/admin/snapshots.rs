@@ -2,17 +2,18 @@
 //!
 //! A snapshot shares its items with the account, so taking one costs time in the number of
 //! containers only. Restoring one costs time in the number of items that have changed since, or
-//! whose key range has been split.
+//! whose key range has been split. It holds the hub's items, and a restore gives those to every region.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use crate::catalog::{Catalog, Container, Shared};
+use crate::catalog::{Catalog, Container, Shared, notes};
 use crate::metering::Counters;
+use crate::ops::replication;
 use crate::store::{Contents, Fork, State};
-use crate::{BillEstimate, ClockReading, Error, Result, Status};
+use crate::{BillEstimate, ClockReading, Error, Result, Status, Topology};
 
 const SNAPSHOTS_MAX: usize = 1000;
 const NAME_BYTES_MAX: usize = 255;
@@ -26,6 +27,7 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     pub(crate) fn take(shared: &Shared) -> Arc<Self> {
+        replication::catch_up_all(shared);
         let _no_purge_and_no_edit = (shared.maintenance(), shared.writer());
         let catalog = shared.catalog();
         let saved = |it: &Arc<Container>| (Arc::clone(it), it.replica.read(State::snapshot));
@@ -54,13 +56,25 @@ pub(crate) fn restore(shared: &Shared, snapshot: Option<&Snapshot>) -> Result<()
         current.removed_in(&next).filter_map(|entry| entry.container()).cloned().collect();
     let affected = || saved.iter().map(|(container, _)| container).chain(&doomed);
 
+    let (present, now_millis) = (&current.properties.topology, clock_state.latest_millis);
+    let topology =
+        Arc::new(present.succeeded_by(Topology::clone(&next.properties.topology), now_millis));
+    next.properties.topology = Arc::clone(&topology);
+
+    let replicating: Vec<_> = affected().map(|container| container.followers.lock()).collect();
     let _writers_wait: Vec<_> = affected().map(|container| container.key_locks.close()).collect();
     let mut forks: Vec<Fork<'_>> = affected().map(|container| container.replica.fork()).collect();
     let atomic = recorder.group();
     writer.record_state(&next, clock_state);
     writer.record_resources(&next);
+    if topology.version >= 0 || topology.is_replicated() {
+        notes::put_topology(recorder, &topology, &config.regions);
+    }
+    for ((fork, replicating), container) in forks.iter_mut().zip(&replicating).zip(affected()) {
+        replicating.drop_tentative(container.rid(), fork, recorder);
+    }
     for (fork, (_, contents)) in forks.iter_mut().zip(saved) {
-        fork.restore(contents, (clock_state.latest_millis / 1000) as u32, recorder);
+        fork.restore(contents, (now_millis / 1000) as u32, recorder);
     }
     drop(atomic);
     // The journal never gives up a record, so memory follows it even if the disk has just failed.
@@ -69,11 +83,15 @@ pub(crate) fn restore(shared: &Shared, snapshot: Option<&Snapshot>) -> Result<()
     clock.restart(clock_state);
     forks.truncate(saved.len());
     writer.garbage.extend(forks.into_iter().map(Fork::install));
+    for ((container, _), replicating) in saved.iter().zip(&replicating) {
+        writer.garbage.push(container.start_followers(replicating, &topology, recorder));
+    }
+    shared.forget_reads();
     restart_meters(shared, &next);
     (next.lsn, next.closed_bills) = (current.lsn + 1, BillEstimate::default());
     (next.resources_position, next.state_position) = (recorder.appended(), recorder.appended());
     writer.swap(next);
-    writer.garbage.extend(doomed.iter().map(|container| container.retire()));
+    writer.garbage.extend(doomed.iter().flat_map(|container| container.retire(recorder)));
     saving
 }
 
@@ -82,6 +100,7 @@ fn restart_meters(shared: &Shared, catalog: &Catalog) {
     let now = shared.clock.now();
     for provision in catalog.provisions() {
         provision.meter.set_throughput(provision.offer.throughput(), 1, now.second());
+        provision.meter.follow_regions(&catalog.properties.topology, now.second());
     }
     catalog.meters().iter().for_each(|(meter, _)| meter.restart(now));
     catalog.containers().for_each(|it| it.count(|counters| *counters = Counters::default()));

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::catalog::{Catalog, Entry, Feed, Shared};
 use crate::metering::Offer;
-use crate::ops::metadata;
+use crate::ops::{metadata, replication};
 use crate::schema::Definition;
 use crate::store::{State, View};
 use crate::{ContainerPath, Declaration, Error, ExportPage, Place, Result, ScriptKind, Throughput};
@@ -27,6 +27,7 @@ pub(crate) fn export_items(
     path: &ContainerPath,
     first: u64,
 ) -> Result<ExportPage> {
+    replication::catch_up_all(shared);
     let contents = shared.catalog().container(path)?.replica.read(State::snapshot);
     let view = View { contents, keys: EpkRange::full(), now: shared.clock.now().second() };
     let mut page = ExportPage::default();

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::ScriptEngine;
+use crate::{RegionsConfig, ScriptEngine};
 
 /// Real time. The emulator's clock is this plus an offset.
 pub trait TimeSource: Send + Sync {
@@ -27,6 +27,7 @@ pub struct Config {
     pub clock_frozen: bool,
     /// Without one, scripts are stored unchecked and cannot be run.
     pub scripts: Option<Arc<dyn ScriptEngine>>,
+    pub regions: RegionsConfig,
 }
 
 impl Config {
@@ -42,6 +43,7 @@ impl Config {
             clock_start: None,
             clock_frozen: false,
             scripts: None,
+            regions: RegionsConfig::default(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What the engine tells a durable copy of itself, and what it needs back to start from one.
 
+use std::collections::BTreeMap;
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -40,6 +41,16 @@ pub trait Journal: Send + Sync {
     /// Blocks while many records wait to be written. Long background work calls it between its
     /// steps, with no latch held, so that a request's record is never far back in the queue.
     fn wait_for_backlog(&self) {}
+
+    /// Keeps `text` under `key`, or with `None` removes the key. It counts as a record, in the same
+    /// order and groups. Notes hold what no [`Record`] does, such as the regions and their
+    /// unconfirmed writes, so a journal that ignores them loses those at a restart.
+    fn put_note(&self, _key: String, _text: Option<String>) {}
+
+    /// The notes that it held when it was opened. [`Account::open`](crate::Account::open) calls it once.
+    fn take_notes(&self) -> BTreeMap<String, String> {
+        BTreeMap::new()
+    }
 }
 
 /// Each record survives a crash whole or not at all, and never without those before it.

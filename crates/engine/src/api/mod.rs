@@ -8,6 +8,8 @@ mod journal;
 mod metadata;
 mod principal;
 mod refusals;
+mod region_names;
+mod regions;
 mod reply;
 mod request;
 mod scheduling;
@@ -16,6 +18,7 @@ mod script_timer;
 mod stats;
 mod status;
 mod text;
+mod topology;
 mod transfer;
 
 pub use charge::Charge;
@@ -34,6 +37,11 @@ pub use metadata::{
     ScriptKind,
 };
 pub use principal::{Grant, PermissionMode, Principal, TokenMint};
+pub use region_names::region_label;
+pub use regions::{
+    MovedRange, ReadStrategy, Region, RegionChange, RegionId, RegionStats, RegionStatus,
+    RegionalPosition, RegionsConfig, StaleReads, StalenessBound, Topology,
+};
 pub use reply::{
     BatchResult, Outcome, Owner, Page, QueryDiagnostics, RangePosition, Receipt, Reply,
     ResourceReply, Usage,

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use cosmolite_model::{ChildKind, Document, Etag, Rid, RidKind, SessionToken};
 
-use super::{Charge, Result, ScriptKind, Status};
+use super::{Charge, RegionalPosition, Result, ScriptKind, Status};
 
 #[derive(Debug)]
 pub struct Reply {
@@ -33,6 +33,15 @@ pub struct Receipt {
     ///
     /// [`Account::ticket_for`]: crate::Account::ticket_for
     pub journal_position: u64,
+    /// What goes with `range` in an account that has had several regions.
+    pub regional: Option<RegionalPosition>,
+}
+
+impl Receipt {
+    pub fn session_token(&self) -> Option<SessionToken> {
+        let regional = self.regional.as_ref().map(|regional| regional.token.clone());
+        regional.or_else(|| self.range.map(RangePosition::session_token))
+    }
 }
 
 /// The parent of the resource or feed, by which SDKs file their session tokens.

@@ -3,7 +3,9 @@ use std::fmt;
 use cosmolite_model::limits::PAGE_ROWS_DEFAULT;
 use cosmolite_model::{Etag, Rid, Text};
 
-use super::{Consistency, DataCall, Error, MetadataCall, Principal, Result};
+use super::{
+    Consistency, DataCall, Error, MetadataCall, Principal, ReadStrategy, RegionId, Result,
+};
 
 /// The rows in a page whose size the client leaves to the server.
 const PAGE_ROWS_CHOSEN: usize = 1000;
@@ -46,6 +48,14 @@ pub struct Context {
     pub client_encrypted: bool,
     /// The request went straight to a replica, not through the gateway.
     pub direct: bool,
+    /// The region whose endpoint the request came to. `None` is the global endpoint.
+    pub region: Option<RegionId>,
+    /// The client can cope with a write that the hub has yet to confirm.
+    pub allows_tentative_writes: bool,
+    /// A region other than the hub must refuse this read.
+    pub hub_region_only: bool,
+    /// It takes the place of `consistency`.
+    pub read_strategy: Option<ReadStrategy>,
 }
 
 /// One segment of a path: what the user called the resource, or what the service did.

@@ -2,7 +2,7 @@ use std::ops::Add;
 
 use serde::Serialize;
 
-use super::{Billing, Charge, Prices};
+use super::{Billing, Charge, Prices, RegionStats};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct ClockReading {
@@ -17,6 +17,7 @@ pub struct Stats {
     pub billing: Billing,
     pub clock: ClockReading,
     pub containers: Vec<ContainerStats>,
+    pub regions: Vec<RegionStats>,
     pub prices: Prices,
     /// What the traffic so far would cost under each kind of pricing, storage aside.
     pub estimated_bill: BillEstimate,

@@ -67,6 +67,10 @@ pub mod substatus {
     pub const CROSS_PARTITION_QUERY_NOT_SERVABLE: u32 = 1004;
     /// With 400: the container is not the one that the client intended.
     pub const INCORRECT_CONTAINER_RID: u32 = 1024;
+    /// With 403: this region does not take the request, and the hub does.
+    pub const WRITE_FORBIDDEN: u32 = 3;
+    /// With 403: the region has been removed from the account.
+    pub const ACCOUNT_NOT_FOUND: u32 = 1008;
     /// With 403: an Entra ID token cannot do this in the data plane.
     pub const NOT_ALLOWED_IN_DATA_PLANE: u32 = 5300;
     /// With 404: the replica has not reached the session token.
@@ -81,6 +85,8 @@ pub mod substatus {
     pub const PATCH_CONDITION_NOT_MET: u32 = 1110;
     /// With 413: a bulk reply has no room for this result, so the client sends the operation again.
     pub const BATCH_RESPONSE_TOO_LARGE: u32 = 3402;
+    /// With 429: a region is as far behind as Bounded Staleness allows.
+    pub const STALENESS_BOUND_EXCEEDED: u32 = 3074;
     /// With 429: the budget of request units is spent.
     pub const RU_BUDGET_EXCEEDED: u32 = 3200;
 }

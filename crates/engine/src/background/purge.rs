@@ -5,15 +5,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::Event;
 use crate::catalog::Container;
 use crate::metering::{Meter, PurgeBudget, cost};
-use crate::store::{COMMITS_PER_LATCH, Contents, Item, State, fetched_ahead};
+use crate::store::{COMMITS_PER_LATCH, Change, Contents, Item, Stamp, State, fetched_ahead};
 use crate::support::recorder::Recorder;
+use crate::{Event, RegionId};
 
 /// Does what these seconds pay for, in the containers that draw on one meter.
 pub(super) fn run(
-    meter: &Meter,
+    (meter, hub): (&Meter, RegionId),
     containers: &[Arc<Container>],
     seconds: Range<u32>,
     delay_secs: u32,
@@ -36,9 +36,9 @@ pub(super) fn run(
             && second < seconds.end
         {
             second = second.max(due);
-            let mut budget = meter.purge_budget(index, second);
+            let mut budget = meter.purge_budget(hub, index, second);
             let stop = spend_second(queues, &mut budget, second);
-            meter.keep_deposit(index, &budget);
+            meter.keep_deposit(hub, index, &budget);
             if stop == Stop::Writers {
                 break;
             }
@@ -114,15 +114,13 @@ impl Queue<'_> {
                     break;
                 }
                 costs.push(cost);
-                paid_for.push(Arc::clone(item));
+                paid_for.push((Change::new(Event::Expired, Arc::clone(item)), Stamp::free_at(at)));
             }
             paid_for
         };
         // A container that is being rebuilt or has been deleted gives up nothing.
         let generation = replica.read(State::generation);
-        generation
-            .and_then(|it| replica.remove_chosen(it, choose, (Event::Expired, at), self.recorder))
-            .ok();
+        generation.and_then(|it| replica.commit_each(it, choose, self.recorder)).ok();
         self.container.record_purge(&costs);
         stop
     }

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use cosmolite_model::{ChildKind, Etag, Rid};
 use parking_lot::Mutex;
 
-use super::KeyLocks;
+use super::{Followers, KeyLocks, Replicating, notes};
 use crate::metering::{Counters, Meter};
 use crate::schema::{Definition, KeyDefinition};
 use crate::store::{Contents, Garbage, KeyRange, Partition, Replica, State};
 use crate::support::recorder::Recorder;
-use crate::{Charge, ContainerImage, Owner};
+use crate::{Charge, ContainerImage, Owner, Topology};
 
 pub(crate) struct Container {
     pub(crate) owner: Arc<Owner>,
@@ -19,7 +19,10 @@ pub(crate) struct Container {
     pub(crate) key: KeyDefinition,
     /// The meter is the container's own, or its database's.
     pub(crate) meter: Arc<Meter>,
+    /// The hub's replica, which the journal records.
     pub(crate) replica: Replica,
+    pub(crate) followers: Followers,
+    /// The locks hold across all regions.
     pub(crate) key_locks: KeyLocks,
     counters: Mutex<Counters>,
     next_number: AtomicU64,
@@ -61,6 +64,7 @@ impl Container {
             key: state.contents().definition.key.clone(),
             meter,
             replica: Replica::new(state),
+            followers: Followers::default(),
             key_locks: KeyLocks::default(),
             counters: Mutex::default(),
             next_number: AtomicU64::new(next_number),
@@ -80,6 +84,11 @@ impl Container {
         self.next_number.fetch_add(1, Ordering::Relaxed)
     }
 
+    /// Keeps new items from taking a number that a region has given out.
+    pub(crate) fn reserve_number(&self, number: u64) {
+        self.next_number.fetch_max(number + 1, Ordering::Relaxed);
+    }
+
     /// Reads or changes the running totals.
     pub(crate) fn count<T>(&self, change: impl FnOnce(&mut Counters) -> T) -> T {
         change(&mut self.counters.lock())
@@ -95,22 +104,51 @@ impl Container {
         });
     }
 
-    pub(super) fn redefine(&self, definition: Arc<Definition>, recorder: &Recorder) -> Garbage {
-        if self.replica.definition().ttl.base_path == definition.ttl.base_path {
-            return self.replica.redefine(definition, recorder);
+    /// Gives every replica the definition at once, since only items lag.
+    pub(super) fn redefine(
+        &self,
+        definition: &Arc<Definition>,
+        recorder: &Recorder,
+    ) -> Vec<Garbage> {
+        // With a new path every item takes a new place in the order of expiry, which is too long
+        // for the latch.
+        let reorders = self.replica.definition().ttl.base_path != definition.ttl.base_path;
+        let replicating = (!self.followers.list().is_empty()).then(|| self.followers.lock());
+        let _writers_wait = reorders.then(|| self.key_locks.close());
+        let redefine = |replica: &Replica, recorder: &Recorder| {
+            if !reorders {
+                return replica.redefine(Arc::clone(definition), recorder);
+            }
+            let mut fork = replica.fork();
+            fork.redefine(Arc::clone(definition), recorder);
+            fork.install()
+        };
+        let mut garbage = vec![redefine(&self.replica, recorder)];
+        if let Some(replicating) = replicating {
+            replicating.each(|replica| garbage.push(redefine(replica, &Recorder::default())));
         }
-        // Every item takes a new place in the order of expiry, which is too long for the latch.
-        let _writers_wait = self.key_locks.close();
-        let mut fork = self.replica.fork();
-        fork.redefine(definition, recorder);
-        fork.install()
+        garbage
     }
 
     /// Empties a container that has been deleted, and fails the writes still under way.
-    pub(crate) fn retire(&self) -> Garbage {
-        let garbage = self.replica.retire();
+    pub(crate) fn retire(&self, recorder: &Recorder) -> Vec<Garbage> {
+        let mut garbage = vec![self.replica.retire()];
+        garbage.extend(self.followers.retire(self.rid(), recorder));
+        let local_lsns = self.replica.read(|state| state.contents().local_lsns.clone());
+        notes::remove_local_lsns(recorder, self.rid(), &local_lsns);
         self.meter.retire_lsn(self.highest_lsn());
         garbage
+    }
+
+    /// Gives a new, loaded or restored container the followers that the topology has, each with
+    /// all that the hub holds.
+    pub(crate) fn start_followers(
+        &self,
+        replicating: &Replicating<'_>,
+        topology: &Topology,
+        recorder: &Recorder,
+    ) -> Garbage {
+        replicating.align((self.rid(), &self.replica), topology, |_| false, recorder)
     }
 
     fn highest_lsn(&self) -> u64 {

@@ -19,7 +19,7 @@ pub(crate) struct Entry {
 
 /// A resource's document, parsed once when it is written or loaded.
 pub(crate) enum Spec {
-    /// A database or a user, which has nothing but its id.
+    /// A database, a user or a conflict, in which the engine reads nothing but the id.
     Plain,
     Container(Arc<Container>, Arc<Definition>),
     Offer(Provision),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cosmolite_model::Epk;
-use event_listener::Event;
+use event_listener::{Event, Listener};
 use foldhash::HashSet;
 use parking_lot::Mutex;
 
@@ -99,6 +99,15 @@ impl Holders {
         self.last_id += 1;
         self.list.push(Holder { id: self.last_id, keys, released: None });
         self.last_id
+    }
+}
+
+impl KeyGuard<'_> {
+    /// Blocks until the writers that held keys before [`KeyLocks::close`] have finished.
+    pub(crate) fn wait_for_other_holders(&self) {
+        let listen = |holder: &mut Holder| holder.released.get_or_insert_default().listen();
+        let next = || self.locks.0.lock().list.iter_mut().find(|it| it.id != self.id).map(listen);
+        std::iter::from_fn(next).for_each(Listener::wait);
     }
 }
 

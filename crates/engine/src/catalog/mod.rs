@@ -5,12 +5,17 @@
 
 mod container;
 mod entry;
+mod follower;
+mod followers;
 mod key_locks;
+pub(crate) mod notes;
 mod shared;
 mod tree;
 
 pub(crate) use container::Container;
 pub(crate) use entry::{Entry, Provision, Spec};
+pub(crate) use follower::{Follower, Site};
+pub(crate) use followers::{Followers, Replicating};
 pub(crate) use key_locks::{KeyGuard, KeyLocks, Keys};
-pub(crate) use shared::{Maintenance, Shared};
+pub(crate) use shared::{CatalogWriter, Maintenance, Shared};
 pub(crate) use tree::{Catalog, Feed};

@@ -6,15 +6,19 @@
 //! |---|---|---|
 //! | Maintenance | The purge, a split, a snapshot, a restore, a move of the clock | Its whole run |
 //! | The catalog's writer | A change to a resource or a setting, a snapshot, a restore | Its whole run |
-//! | Keys ([`super::KeyLocks`]) | A writer, which yields rather than wait for them | Its whole run |
+//! | A container's [replication](super::Replicating) | A delivery of writes, a split, a restore, a change of regions | Its whole run |
+//! | Keys ([`super::KeyLocks`]) | A writer, which yields rather than wait for them. Only a change of regions waits, before it takes the lock above | Its whole run |
 //! | A replica's rebuild lock | A split, an index build, a fork | Its whole run |
+//! | A satellite's overlay | A tentative write, and the replay that those are put on top of | Its tentative writes |
 //! | A replica's inline readers | An I/O thread with a snapshot; [`Garbage`] waits for those | A millisecond |
 //! | A replica's latch | A commit or a point read | Microseconds |
 //! | The current catalog, the clock, ids, a meter, counters, the list of key holders, named snapshots, the journal's queue | Anyone, and no other lock is taken under one of these | Microseconds |
 //!
-//! No read of an item takes any of the first four, and no I/O thread waits for them.
+//! No I/O thread waits for any of the first five. With one region, no point read takes any of the
+//! first seven.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
 
@@ -23,7 +27,7 @@ use crate::store::Garbage;
 use crate::support::clock::Clock;
 use crate::support::ids::Ids;
 use crate::support::recorder::Recorder;
-use crate::{AccountState, ClockState, Config, Record, Result, Settings};
+use crate::{AccountState, ClockState, Config, Record, Result, Settings, Topology};
 
 pub(crate) struct Shared {
     pub(crate) config: Config,
@@ -33,6 +37,8 @@ pub(crate) struct Shared {
     catalog: RwLock<Arc<Catalog>>,
     writer: Mutex<()>,
     maintenance: Mutex<()>,
+    /// The reads that have been answered while stale reads are on.
+    reads: AtomicU64,
 }
 
 /// Proof that nothing else is purging, or changing the key ranges or the seconds that a purge works on.
@@ -48,6 +54,7 @@ impl Shared {
             catalog: RwLock::new(Arc::new(Catalog::new(&config))),
             writer: Mutex::default(),
             maintenance: Mutex::default(),
+            reads: AtomicU64::default(),
             recorder,
             config,
         }
@@ -55,6 +62,27 @@ impl Shared {
 
     pub(crate) fn catalog(&self) -> Arc<Catalog> {
         Arc::clone(&self.catalog.read())
+    }
+
+    pub(crate) fn is_current(&self, topology: &Arc<Topology>) -> bool {
+        Arc::ptr_eq(&self.catalog.read().properties.topology, topology)
+    }
+
+    /// It depends on the seed and on the number of reads so far, so a read that yields gets the
+    /// same answer again.
+    pub(crate) fn next_read_is_stale(&self, topology: &Topology) -> bool {
+        topology.stale_reads.is_some_and(|stale| {
+            let own_seed = fastrand::Rng::with_seed(self.reads.load(Ordering::Relaxed)).u64(..);
+            fastrand::Rng::with_seed(stale.seed ^ own_seed).f64() < stale.share
+        })
+    }
+
+    pub(crate) fn count_read(&self) {
+        self.reads.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(crate) fn forget_reads(&self) {
+        self.reads.store(0, Ordering::Relaxed);
     }
 
     pub(crate) fn maintenance(&self) -> Maintenance<'_> {
@@ -73,7 +101,10 @@ impl Shared {
         _alone: &Maintenance<'_>,
     ) -> Result<[u32; 2]> {
         let etag = self.ids.etag(self.clock.now().second());
+        let replicating = container.followers.lock();
         let (index, halves) = container.replica.split(range_id, etag, &self.recorder)?;
+        // They have the same ranges, so only a delete of the container can make this fail.
+        replicating.each(|replica| drop(replica.split(range_id, etag, &Recorder::default())));
         container.meter.follow_split(index, container.replica.partition_count());
         Ok(halves)
     }
@@ -110,11 +141,12 @@ impl CatalogWriter<'_> {
     pub(crate) fn publish(&mut self, mut next: Catalog) {
         let Shared { recorder, clock, config, .. } = self.shared;
         let (current, now) = (self.shared.catalog(), clock.now().second());
+        let topology = &current.properties.topology;
         let _atomic = recorder.group();
         let mut closed_bills = next.closed_bills;
         for removed in current.removed_in(&next) {
             // This comes before the record of the removal, so that no commit can follow that.
-            self.garbage.extend(removed.container().map(|container| container.retire()));
+            self.garbage.extend(removed.container().into_iter().flat_map(|it| it.retire(recorder)));
             if let Some(meter) = removed.own_meter() {
                 closed_bills = closed_bills + meter.estimate(now, config.prices);
             }
@@ -124,13 +156,19 @@ impl CatalogWriter<'_> {
             match &entry.spec {
                 Spec::Container(container, _) if current.get(entry.rid()).is_none() => {
                     container.replica.record_layout(recorder);
+                    self.garbage.push(container.start_followers(
+                        &container.followers.lock(),
+                        topology,
+                        recorder,
+                    ));
                 }
                 Spec::Container(container, definition) => {
-                    self.garbage.push(container.redefine(Arc::clone(definition), recorder));
+                    self.garbage.extend(container.redefine(definition, recorder));
                 }
                 Spec::Offer(provision) => {
                     let offer = &provision.offer;
                     provision.meter.set_throughput(offer.throughput(), offer.partitions_min(), now);
+                    provision.meter.follow_regions(topology, now);
                 }
                 Spec::Plain | Spec::Permission(_) | Spec::Script(_) => {}
             }

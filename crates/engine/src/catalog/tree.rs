@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use cosmolite_model::{Rid, RidKind, Text};
+use cosmolite_model::{ChildKind, Rid, RidKind, Text};
 
 use super::{Container, Entry, Provision};
 use crate::metering::{Meter, OfferScope};
 use crate::support::snapshot_map::SnapshotMap;
 use crate::{
     BillEstimate, Billing, Config, Consistency, ContainerPath, Error, MetadataFeed, Name, Owner,
-    Result, Settings,
+    Result, Settings, Topology,
 };
 
 /// The children of one kind under one parent, or under the account.
@@ -33,8 +33,9 @@ impl Feed {
 }
 
 /// What holds for the whole account, and bears on requests.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct AccountProperties {
+    pub(crate) topology: Arc<Topology>,
     pub(crate) billing: Billing,
     pub(crate) consistency: Consistency,
     pub(crate) settings: Settings,
@@ -50,7 +51,7 @@ pub(crate) struct Catalog {
     pub(crate) lsn: u64,
     /// The journal's position after the last change to a resource.
     pub(crate) resources_position: u64,
-    /// The journal's position after the last change to the clock or the settings.
+    /// The journal's position after the last change to the clock, the settings or the regions.
     pub(crate) state_position: u64,
     by_rid: SnapshotMap<Rid, Arc<Entry>>,
     by_id: SnapshotMap<(Feed, Text), Arc<Entry>>,
@@ -61,10 +62,13 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
-    pub(crate) fn new(&Config { billing, consistency, settings, .. }: &Config) -> Self {
+    pub(crate) fn new(
+        &Config { billing, consistency, settings, ref regions, .. }: &Config,
+    ) -> Self {
+        let topology = Arc::new(Topology::new(regions));
         let (by_rid, by_id, by_sequence, offers, closed_bills) = Default::default();
         Self {
-            properties: AccountProperties { billing, consistency, settings },
+            properties: AccountProperties { topology, billing, consistency, settings },
             closed_bills,
             lsn: 1,
             resources_position: 0,
@@ -219,8 +223,8 @@ impl Catalog {
         self.by_id.remove(&(Feed::of(rid), entry.resource.id.clone()));
         self.by_sequence.remove(&(Feed::of(rid), entry.resource.sequence));
         let offer = self.offers.remove(&rid);
-        let children =
-            rid.kind().children().iter().flat_map(|&kind| self.list(Feed::under(rid, kind), 0));
+        let kinds = rid.kind().children().iter().chain(&[RidKind::Child(ChildKind::Conflict)]);
+        let children = kinds.flat_map(|&kind| self.list(Feed::under(rid, kind), 0));
         let dependents: Vec<_> = children.chain(&offer).map(|entry| entry.rid()).collect();
         dependents.into_iter().for_each(|dependent| self.remove(dependent));
     }

@@ -13,25 +13,36 @@ pub(super) struct Ledger {
     pub(super) consumed: Charge,
 }
 
-/// The figures are in RU/s.
+/// What is provisioned.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Capacity {
+    /// RU/s in each region.
+    pub(super) ru: u32,
+    pub(super) regions: u32,
+    pub(super) multi_write: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Hour {
     number: u32,
+    /// The RU/s of the busiest region.
     peak: f64,
-    highest_setting: u32,
-    /// Holds through the quiet hours that follow.
-    last_setting: u32,
+    highest: Capacity,
+    /// This holds through the quiet hours that follow.
+    last: Capacity,
 }
 
 impl Ledger {
-    pub(super) fn open(second: u32, setting: u32) -> Self {
-        Self { opened_at: second, hours: vec![Hour::quiet(0, setting)], consumed: Charge::ZERO }
+    pub(super) fn open(second: u32, capacity: Capacity) -> Self {
+        Self { opened_at: second, hours: vec![Hour::quiet(0, capacity)], consumed: Charge::ZERO }
     }
 
-    pub(super) fn record_setting(&mut self, second: u32, setting: u32) {
-        let hour = self.hour_mut(second);
-        hour.highest_setting = hour.highest_setting.max(setting);
-        hour.last_setting = setting;
+    pub(super) fn record_capacity(&mut self, second: u32, capacity: Capacity) {
+        let Hour { highest, last, .. } = self.hour_mut(second);
+        (highest.ru, highest.regions) =
+            (highest.ru.max(capacity.ru), highest.regions.max(capacity.regions));
+        highest.multi_write |= capacity.multi_write;
+        *last = capacity;
     }
 
     /// `level` is the RU/s that would give every partition what the busiest one used.
@@ -56,11 +67,17 @@ impl Ledger {
             _ => setting,
         };
         let bill = |hour: Hour, count: u32| {
-            let capacity = capacity(hour.highest_setting);
-            let level = autoscale_level(hour.peak, capacity.next_multiple_of(1000));
-            let hundreds = |ru_per_second: f64| ru_per_second / 100.0 * f64::from(count);
-            let manual = hundreds(capacity.into()) * prices.manual;
-            BillEstimate { manual, autoscale: hundreds(level) * prices.autoscale, serverless: 0.0 }
+            let Capacity { ru, regions, multi_write } = hour.highest;
+            let level = autoscale_level(hour.peak, capacity(ru).next_multiple_of(1000));
+            let hundreds =
+                |ru_per_second: f64| ru_per_second / 100.0 * f64::from(count) * f64::from(regions);
+            // With several write regions both kinds cost twice the manual price.
+            let doubled = (multi_write && regions > 1).then_some(2.0 * prices.manual);
+            BillEstimate {
+                manual: hundreds(capacity(ru).into()) * doubled.unwrap_or(prices.manual),
+                autoscale: hundreds(level) * doubled.unwrap_or(prices.autoscale),
+                serverless: 0.0,
+            }
         };
         let hours_begun = now.saturating_sub(self.opened_at).div_ceil(SECS_PER_HOUR);
         let ends = self.hours.iter().skip(1).map(|hour| hour.number).chain([hours_begun]);
@@ -69,9 +86,7 @@ impl Ledger {
             BillEstimate { serverless, ..BillEstimate::default() },
             |total, (&hour, end)| {
                 let quiet_hours = end.saturating_sub(hour.number + 1);
-                total
-                    + bill(hour, 1)
-                    + bill(Hour::quiet(hour.number, hour.last_setting), quiet_hours)
+                total + bill(hour, 1) + bill(Hour::quiet(hour.number, hour.last), quiet_hours)
             },
         )
     }
@@ -80,7 +95,7 @@ impl Ledger {
         let last = self.hours[self.hours.len() - 1];
         let number = second.saturating_sub(self.opened_at) / SECS_PER_HOUR;
         if last.number < number {
-            self.hours.push(Hour::quiet(number, last.last_setting));
+            self.hours.push(Hour::quiet(number, last.last));
         }
         let index = self.hours.len() - 1;
         &mut self.hours[index]
@@ -88,8 +103,8 @@ impl Ledger {
 }
 
 impl Hour {
-    fn quiet(number: u32, setting: u32) -> Self {
-        Self { number, peak: 0.0, highest_setting: setting, last_setting: setting }
+    fn quiet(number: u32, capacity: Capacity) -> Self {
+        Self { number, peak: 0.0, highest: capacity, last: capacity }
     }
 }
 

@@ -1,15 +1,16 @@
+//! The budgets and the bill of one offer, or of one serverless container.
+
 use std::ops::Range;
 
 use parking_lot::Mutex;
 
 use super::budget::{Budget, PurgeBudget};
-use super::ledger::Ledger;
+use super::ledger::{Capacity, Ledger};
 use crate::support::clock::Moment;
-use crate::{BillEstimate, Charge, Prices, Throughput};
+use crate::{BillEstimate, Charge, Prices, RegionId, Throughput, Topology};
 
 const SERVERLESS_PARTITION_RU: u32 = 5000;
 
-/// The budgets and the bill of one offer, or of one serverless container.
 pub(crate) struct Meter {
     /// It is a database's, and its containers may have more key ranges than it has budgets.
     pub(crate) shared: bool,
@@ -18,8 +19,11 @@ pub(crate) struct Meter {
 
 struct State {
     throughput: Throughput,
-    /// One for each physical partition, in key order.
-    budgets: Vec<Budget>,
+    partitions: usize,
+    /// Each region has the whole throughput. One appears here when it first spends.
+    regions: Vec<RegionBudgets>,
+    region_count: u32,
+    multi_write: bool,
     ledger: Ledger,
     /// The first second whose leftovers the purge has not had yet.
     unsettled: u32,
@@ -29,11 +33,28 @@ struct State {
     retired_lsn: u64,
 }
 
+struct RegionBudgets {
+    region: RegionId,
+    /// There is one for each physical partition, in key order.
+    budgets: Vec<Budget>,
+    requests: Charge,
+    replication: Charge,
+}
+
 impl Meter {
     pub(crate) fn new(throughput: Throughput, partitions: usize, shared: bool, now: u32) -> Self {
-        let budgets = vec![Budget::default(); partitions];
-        let ledger = Ledger::open(now, throughput.ru_per_second());
-        let state = State { throughput, budgets, ledger, unsettled: now, era: 0, retired_lsn: 0 };
+        let capacity = Capacity { ru: throughput.ru_per_second(), regions: 1, multi_write: false };
+        let state = State {
+            throughput,
+            partitions,
+            regions: Vec::new(),
+            region_count: 1,
+            multi_write: false,
+            ledger: Ledger::open(now, capacity),
+            unsettled: now,
+            era: 0,
+            retired_lsn: 0,
+        };
         Self { shared, state: Mutex::new(state) }
     }
 
@@ -44,8 +65,8 @@ impl Meter {
     /// Forgets all spending. The clock may have gone back.
     pub(crate) fn restart(&self, now: Moment) {
         let mut state = self.state.lock();
-        state.budgets.fill(Budget::default());
-        state.ledger = Ledger::open(now.second(), state.throughput.ru_per_second());
+        state.regions.clear();
+        state.ledger = Ledger::open(now.second(), state.capacity());
         (state.unsettled, state.era) = (now.second(), now.era);
     }
 
@@ -54,7 +75,7 @@ impl Meter {
     }
 
     pub(crate) fn partitions(&self) -> usize {
-        self.state.lock().budgets.len()
+        self.state.lock().partitions
     }
 
     pub(crate) fn retired_lsn(&self) -> u64 {
@@ -73,12 +94,23 @@ impl Meter {
 
     /// A shared meter gets budgets up to `partitions_min`. Any other's follow its container's splits.
     pub(crate) fn set_throughput(&self, throughput: Throughput, partitions_min: usize, now: u32) {
-        let mut state = self.state.lock();
+        let state = &mut *self.state.lock();
         state.throughput = throughput;
-        state.ledger.record_setting(now, throughput.ru_per_second());
-        if self.shared && state.budgets.len() < partitions_min {
-            state.budgets.resize_with(partitions_min, Budget::default);
+        state.ledger.record_capacity(now, state.capacity());
+        if self.shared && state.partitions < partitions_min {
+            state.partitions = partitions_min;
+            state
+                .regions
+                .iter_mut()
+                .for_each(|it| it.budgets.resize_with(partitions_min, Budget::default));
         }
+    }
+
+    pub(crate) fn follow_regions(&self, topology: &Topology, now: u32) {
+        let state = &mut *self.state.lock();
+        (state.region_count, state.multi_write) =
+            (topology.regions.len() as u32, topology.multi_write);
+        state.ledger.record_capacity(now, state.capacity());
     }
 
     /// A container's partition at `index` has become two, which makes `count` in all.
@@ -87,53 +119,78 @@ impl Meter {
         if self.shared {
             return;
         }
-        state.budgets.insert(index + 1, Budget::default());
+        state.partitions += 1;
+        state
+            .regions
+            .iter_mut()
+            .for_each(|region| region.budgets.insert(index + 1, Budget::default()));
         if let Throughput::Serverless(limit) = &mut state.throughput {
             *limit = SERVERLESS_PARTITION_RU * count as u32;
         }
     }
 
     /// The budgets that these of a container's `count` partitions draw on. If one has no positive
-    /// balance, it also gives the milliseconds until all have.
+    /// balance in the region, it also gives the milliseconds until all have.
     pub(crate) fn admit(
         &self,
+        region: RegionId,
         serving: Range<usize>,
         count: usize,
         now: Moment,
     ) -> (Range<usize>, Option<u64>) {
-        let state = self.state.lock();
-        let budget = |index| Self::budget_index(state.budgets.len(), index, count);
+        let mut state = self.state.lock();
+        let (rate, partitions) = (state.rate(), state.partitions);
+        let budget = |index| Self::budget_index(partitions, index, count);
         let budgets = budget(serving.start)..budget(serving.end - 1) + 1;
-        let open = |budget: &Budget| budget.next_open_second(now.second(), state.rate());
-        let second = state.budgets[budgets.clone()].iter().map(open).max();
+        let open = |budget: &Budget| budget.next_open_second(now.second(), rate);
+        let second = state.region(region).budgets[budgets.clone()].iter().map(open).max();
         let closed_until = second.filter(|second| *second > now.second().into());
         (budgets, closed_until.map(|second| now.millis_until(second)))
     }
 
     /// Spreads a request's charge over the budgets. Debt carries over only while throttling is on.
-    pub(crate) fn spend(&self, budgets: Range<usize>, charge: Charge, now: Moment, throttle: bool) {
-        let state = &mut *self.state.lock();
-        // The request began before a restore, in a second that may now lie in the future.
-        if now.era < state.era {
-            return;
+    pub(crate) fn spend(
+        &self,
+        region: RegionId,
+        budgets: Range<usize>,
+        charge: Charge,
+        now: Moment,
+        throttle: bool,
+    ) {
+        let mut state = self.state.lock();
+        if state.draw(region, budgets, charge, now, throttle) {
+            state.region(region).requests += charge;
+            state.ledger.consumed += charge;
         }
-        let now = now.second();
-        let (rate, partitions) = (state.rate(), state.budgets.len());
-        let share = Charge::from_hundredths(charge.hundredths().div_ceil(budgets.len() as u64));
-        for budget in state.budgets.get_mut(budgets).into_iter().flatten() {
-            let spent = budget.spend(now.max(state.unsettled), share, rate);
-            state.ledger.record_level(now, spent.as_ru() * partitions as f64);
-            if !throttle {
-                budget.forgive_debt(rate);
-            }
+    }
+
+    /// Charges a region for a write that it receives in the partition at `index` of `count`.
+    pub(crate) fn spend_on_replication(
+        &self,
+        region: RegionId,
+        (index, count): (usize, usize),
+        charge: Charge,
+        at: Moment,
+        throttle: bool,
+    ) {
+        let mut state = self.state.lock();
+        let budget = Self::budget_index(state.partitions, index, count);
+        if charge > Charge::ZERO && state.draw(region, budget..budget + 1, charge, at, throttle) {
+            state.region(region).replication += charge;
         }
-        state.ledger.consumed += charge;
+    }
+
+    /// What a region has spent on requests, and on replication.
+    pub(crate) fn spent_in(&self, region: RegionId) -> (Charge, Charge) {
+        let state = self.state.lock();
+        let found = state.regions.iter().find(|it| it.region == region);
+        found.map(|it| (it.requests, it.replication)).unwrap_or_default()
     }
 
     pub(crate) fn forgive_debt(&self) {
         let mut state = self.state.lock();
         let rate = state.rate();
-        state.budgets.iter_mut().for_each(|budget| budget.forgive_debt(rate));
+        state.budgets().for_each(|budget| budget.forgive_debt(rate));
     }
 
     /// Counts RU that only serverless bills. They raise no level and throttle no request.
@@ -146,26 +203,27 @@ impl Meter {
         self.state.lock().unsettled..now
     }
 
-    /// What requests left of a budget in that second. Under autoscale that is of the maximum.
-    pub(crate) fn purge_budget(&self, budget: usize, second: u32) -> PurgeBudget {
-        let state = self.state.lock();
-        let (rate, budget) = (state.rate(), &state.budgets[budget]);
-        let taken = match state.throughput {
+    /// What requests left of the hub's budget in that second. Under autoscale that is of the maximum.
+    pub(crate) fn purge_budget(&self, hub: RegionId, budget: usize, second: u32) -> PurgeBudget {
+        let mut state = self.state.lock();
+        let (rate, throughput) = (state.rate(), state.throughput);
+        let budget = &state.region(hub).budgets[budget];
+        let taken = match throughput {
             Throughput::Manual(_) | Throughput::Autoscale(_) => budget.load(second, rate),
             Throughput::Serverless(_) => Charge::ZERO,
         };
         PurgeBudget { left: rate.saturating_sub(taken), idle_second: rate, deposit: budget.deposit }
     }
 
-    pub(crate) fn keep_deposit(&self, budget: usize, spent: &PurgeBudget) {
-        self.state.lock().budgets[budget].deposit = spent.deposit;
+    pub(crate) fn keep_deposit(&self, hub: RegionId, budget: usize, spent: &PurgeBudget) {
+        self.state.lock().region(hub).budgets[budget].deposit = spent.deposit;
     }
 
     /// The purge has had every second before `now`.
     pub(crate) fn settle(&self, now: u32) {
         let mut state = self.state.lock();
         state.unsettled = now;
-        state.budgets.iter_mut().for_each(|budget| budget.settle(now));
+        state.budgets().for_each(|budget| budget.settle(now));
     }
 
     pub(crate) fn estimate(&self, now: u32, prices: Prices) -> BillEstimate {
@@ -177,7 +235,60 @@ impl Meter {
 impl State {
     /// One partition's budget for a second, whatever share of the keys it holds.
     fn rate(&self) -> Charge {
-        let hundredths = u64::from(self.throughput.ru_per_second()) * 100;
-        Charge::from_hundredths(hundredths / self.budgets.len() as u64)
+        Charge::from_hundredths(
+            u64::from(self.throughput.ru_per_second()) * 100 / self.partitions as u64,
+        )
+    }
+
+    fn capacity(&self) -> Capacity {
+        Capacity {
+            ru: self.throughput.ru_per_second(),
+            regions: self.region_count,
+            multi_write: self.multi_write,
+        }
+    }
+
+    fn region(&mut self, region: RegionId) -> &mut RegionBudgets {
+        let place = self.regions.iter().position(|it| it.region == region).unwrap_or_else(|| {
+            let budgets = vec![Budget::default(); self.partitions];
+            self.regions.push(RegionBudgets {
+                region,
+                budgets,
+                requests: Charge::ZERO,
+                replication: Charge::ZERO,
+            });
+            self.regions.len() - 1
+        });
+        &mut self.regions[place]
+    }
+
+    fn budgets(&mut self) -> impl Iterator<Item = &mut Budget> {
+        self.regions.iter_mut().flat_map(|region| &mut region.budgets)
+    }
+
+    /// Returns false for work that began before a restore, in a second that may now lie ahead.
+    fn draw(
+        &mut self,
+        region: RegionId,
+        budgets: Range<usize>,
+        charge: Charge,
+        now: Moment,
+        throttle: bool,
+    ) -> bool {
+        if now.era < self.era {
+            return false;
+        }
+        let (rate, partitions, second) =
+            (self.rate(), self.partitions, now.second().max(self.unsettled));
+        let share = Charge::from_hundredths(charge.hundredths().div_ceil(budgets.len() as u64));
+        let mut busiest = Charge::ZERO;
+        for budget in self.region(region).budgets.get_mut(budgets).into_iter().flatten() {
+            busiest = busiest.max(budget.spend(second, share, rate));
+            if !throttle {
+                budget.forgive_debt(rate);
+            }
+        }
+        self.ledger.record_level(now.second(), busiest.as_ru() * partitions as f64);
+        true
     }
 }

@@ -1,26 +1,45 @@
 //! The operations that clients ask for, and the one place that says which runs a request.
 //!
-//! Its folders are layers too: `txn`, then `items` and `query`, then `scripts` and `metadata`.
+//! | Module | Job |
+//! |---|---|
+//! | `txn` | Admission, key locks, transactions, patches and paging |
+//! | `items`, `query` | Point operations, batches and feeds; queries |
+//! | `scripts`, `metadata` | Stored procedures and triggers; everything but items |
+//! | `replication` | Delivering writes between regions, and settling their conflicts |
 
 mod items;
 pub(crate) mod metadata;
 mod query;
+pub(crate) mod replication;
 mod scripts;
 pub(crate) mod txn;
 
 use std::sync::Arc;
 
-use self::txn::Call;
+use self::txn::{Call, Route, routing};
+use crate::access::AccessScope;
 use crate::catalog::{Catalog, Shared};
 use crate::metering::cost;
 use crate::support::halt::{Attempt, Halt};
 use crate::{
-    Consistency, ContainerPath, Context, DataCall, Error, Operation, Outcome, Receipt, Reply,
-    Request, Result, Status, Thread, Triggers, Yield, access, substatus,
+    Consistency, ContainerPath, Context, DataCall, Error, MetadataCall, MetadataFeed, Operation,
+    Outcome, ReadStrategy, Receipt, Reply, Request, Result, Status, Thread, Triggers, Yield,
+    access, substatus,
 };
 
 pub(crate) fn attempt(shared: &Shared, request: &Request, thread: Thread) -> Result<Reply, Yield> {
-    let catalog = shared.catalog();
+    let mut catalog = shared.catalog();
+    if catalog.properties.topology.is_replicated()
+        && let Operation::Data { container, .. }
+        | Operation::Metadata(MetadataCall {
+            feed: MetadataFeed::Conflicts { container }, ..
+        }) = &request.operation
+        && let Ok(container) = catalog.container(container)
+    {
+        replication::catch_up(shared, container, thread)?;
+        // That may have added to the conflict feed.
+        catalog = shared.catalog();
+    }
     let journal_position = catalog.resources_position.max(catalog.state_position);
     let mut receipt = Receipt { journal_position, ..Receipt::default() };
     let result = Halt::separate(dispatch(shared, &catalog, request, thread, &mut receipt))?;
@@ -38,14 +57,32 @@ pub(crate) fn barrier(
     let mut receipt =
         Receipt { journal_position: catalog.resources_position, ..Receipt::default() };
     let result = access::routable(&catalog, path, context).and_then(|container| {
-        container.replica.read(|state| {
-            let partition =
-                state.contents().partition_with_id(range_id).ok_or_else(Error::range_gone)?;
-            let observed = state.observe_item(&partition.range.keys.start, None, &shared.recorder);
-            receipt.range = Some(observed.range);
-            receipt.journal_position = observed.journal_position;
-            Ok(Outcome::Done)
-        })
+        // A client that finds the region behind asks again.
+        replication::catch_up(shared, container, Thread::Io).ok();
+        let hub = Route::hub(&catalog, container);
+        let follower = context.region.and_then(|region| container.followers.of(region));
+        let route = follower.as_deref().map_or(hub, |it| Route {
+            region: it.site.region,
+            follower: Some(it),
+            replica: it.serving(),
+        });
+        let mut call = Call::new(
+            shared,
+            &catalog,
+            container,
+            route,
+            context,
+            AccessScope::default(),
+            Thread::Io,
+        );
+        route.replica.read(|state| {
+            let partition = state.contents().partition_with_id(range_id);
+            partition
+                .map(|it| call.observe_item(state, &it.range.keys.start, None))
+                .ok_or_else(Error::range_gone)
+        })?;
+        receipt = call.finish();
+        Ok(Outcome::Done)
     });
     Reply { result, receipt }
 }
@@ -57,9 +94,10 @@ fn dispatch(
     thread: Thread,
     receipt: &mut Receipt,
 ) -> Attempt<Outcome> {
+    let region = routing::region(&catalog.properties.topology, context, operation)?;
     // The master partition is strongly consistent in any account, and .NET asks it for that.
     if !(context.direct && matches!(operation, Operation::Metadata(_))) {
-        check_consistency(context.consistency, catalog.properties.consistency)?;
+        check_consistency(context, catalog.properties.consistency)?;
     }
     if operation.writes() {
         shared.recorder.check_writable()?;
@@ -82,11 +120,13 @@ fn dispatch(
             // This comes before the key and the session token, which may both belong to a
             // container that is gone.
             access::check_intended(container, context)?;
-            let mut call =
-                Call::new(shared, catalog, container, context, scope, thread, request.reads());
+            let follower = routing::follower(shared, catalog, container, region, request, context)?;
+            let route = Route::to(region, container, follower.as_deref(), request);
+            let mut call = Call::new(shared, catalog, container, route, context, scope, thread);
+            (call.reads, call.writes) = (request.reads(), request.writes());
             let result = match (thread, request) {
                 (Thread::Pool(_), _) | (_, DataCall::Item { .. }) => run(&mut call, request),
-                (Thread::Io, _) => container.replica.reading_inline(|| run(&mut call, request)),
+                (Thread::Io, _) => route.replica.reading_inline(|| run(&mut call, request)),
             };
             let result = Halt::separate(result).inspect_err(|_| call.check_nothing_spent())?;
             if result.as_ref().is_err_and(|it| it.is(Status::NotFound, substatus::OWNER_NOT_FOUND))
@@ -123,8 +163,15 @@ fn run(call: &mut Call<'_>, request: &DataCall) -> Attempt<Outcome> {
     }
 }
 
-fn check_consistency(asked: Option<Consistency>, configured: Consistency) -> Result<()> {
-    match asked {
+fn check_consistency(context: &Context, configured: Consistency) -> Result<()> {
+    match context.consistency {
+        _ if context.read_strategy == Some(ReadStrategy::GlobalStrong)
+            && configured != Consistency::Strong =>
+        {
+            Err(Error::plain_bad_request(
+                "The read consistency strategy GlobalStrong needs an account with Strong consistency.",
+            ))
+        }
         Some(asked) if asked > configured => Err(Error::plain_bad_request(format!(
             "ConsistencyLevel {} specified in the request is invalid when service is configured \
              with consistency level {}. Ensure the request consistency level is not stronger \

@@ -3,6 +3,7 @@
 
 mod admission;
 mod computed;
+mod conflict_policy;
 mod full_text;
 mod indexing;
 mod key;
@@ -20,6 +21,7 @@ use serde_json::{Map, Value, json};
 use std::collections::BTreeSet;
 
 use computed::ComputedProperties;
+pub(crate) use conflict_policy::ConflictPolicy;
 pub(crate) use indexing::{CompositeColumn, IndexingPolicy};
 pub(crate) use key::KeyDefinition;
 pub(crate) use path_rules::PathCursor;
@@ -53,6 +55,7 @@ pub(crate) struct Definition {
     pub(crate) search: SearchPolicy,
     pub(crate) ttl: TtlPolicy,
     pub(crate) unique_keys: UniqueKeys,
+    pub(crate) conflicts: ConflictPolicy,
     /// How long every version of an item is kept for the change feed, if at all.
     pub(crate) history_secs: Option<u32>,
     /// The container's document, without its id and system properties. Parsing it gives `self`.
@@ -75,10 +78,11 @@ impl Definition {
         }
         let retention_secs = parse_retention(&body["changeFeedPolicy"]["retentionDuration"])?;
 
+        let (conflicts, conflicts_json) = ConflictPolicy::parse(&body["conflictResolutionPolicy"])?;
         let mut members = json!({
             "indexingPolicy": indexing_json,
             "partitionKey": key_json,
-            "conflictResolutionPolicy": conflict_resolution(&body["conflictResolutionPolicy"])?,
+            "conflictResolutionPolicy": conflicts_json,
             "geospatialConfig": {
                 "type": keyword(&body["geospatialConfig"]["type"], "type", &["Geography", "Geometry"])?,
             },
@@ -93,6 +97,7 @@ impl Definition {
             search: parse_search(&members)?,
             ttl,
             unique_keys: UniqueKeys::parse(&body["uniqueKeyPolicy"])?,
+            conflicts,
             history_secs: retention_secs.or(continuous_backup.then_some(CONTINUOUS_BACKUP_SECS)),
             members,
         })
@@ -112,6 +117,7 @@ impl Definition {
                 self.members[name] = old.members[name].clone();
             }
         }
+        self.conflicts = old.conflicts.clone();
         let differs = |name: &str| self.members[name] != old.members[name];
         if differs("partitionKey") {
             return Err(Error::bad_request("Document collection partition key cannot be changed."));
@@ -164,17 +170,6 @@ fn parse_retention(minutes: &Value) -> Result<Option<u32>> {
     let secs =
         secs.ok_or_else(|| Error::invalid_input("retentionDuration must be a number of minutes"))?;
     Ok((secs > 0).then_some(secs))
-}
-
-fn conflict_resolution(policy: &Value) -> Result<Value> {
-    let mode = keyword(&policy["mode"], "mode", &["LastWriterWins", "Custom"])?;
-    let text = |name: &str| policy[name].as_str().filter(|text| !text.is_empty());
-    let default_path = if mode == "Custom" { "" } else { "/_ts" };
-    Ok(json!({
-        "mode": mode,
-        "conflictResolutionPath": text("conflictResolutionPath").unwrap_or(default_path),
-        "conflictResolutionProcedure": text("conflictResolutionProcedure").unwrap_or(""),
-    }))
 }
 
 /// One of `allowed`, whatever its case. The first is the default.

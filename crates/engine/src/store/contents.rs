@@ -3,19 +3,20 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use cosmolite_model::{Epk, EpkRange};
+use cosmolite_model::{Epk, EpkRange, SessionToken};
 
-use super::{Change, Item, Partition};
+use super::{Change, Item, LocalLsns, Partition};
 use crate::schema::Definition;
-use crate::{Event, RangePosition, Usage};
+use crate::{Event, RangePosition, RegionId, Usage};
 
 /// A partition that is shared with snapshots until it is written to.
 pub(crate) type SharedPartition = triomphe::Arc<Partition>;
 
 /// The point in a container's history at which a request read or wrote.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Observed {
     pub(crate) range: RangePosition,
+    pub(crate) local_lsns: LocalLsns,
     pub(crate) usage: Usage,
     /// The reply may be sent once the journal is durable up to here.
     pub(crate) journal_position: u64,
@@ -31,6 +32,7 @@ pub(crate) struct Contents {
     pub(crate) usage: Usage,
     /// The journal's position after the last change to the definition or the key ranges.
     pub(crate) layout_position: u64,
+    pub(crate) local_lsns: LocalLsns,
 }
 
 impl Contents {
@@ -40,7 +42,8 @@ impl Contents {
         partitions: impl Iterator<Item = Partition>,
     ) -> Self {
         let partitions = partitions.map(SharedPartition::new).collect();
-        Self { definition, partitions, usage: Usage::default(), layout_position: 0 }
+        let (usage, local_lsns) = Default::default();
+        Self { definition, partitions, usage, layout_position: 0, local_lsns }
     }
 
     pub(crate) fn partition_index(&self, key: &Epk) -> usize {
@@ -80,7 +83,28 @@ impl Contents {
         let serving = &self.partitions[serving];
         let positions = serving.iter().map(|partition| partition.journal_position);
         let journal_position = positions.fold(self.layout_position, u64::max);
-        Observed { range: serving[0].position(), usage: self.usage, journal_position }
+        let (range, local_lsns) = (serving[0].position(), self.local_lsns.clone());
+        Observed { range, local_lsns, usage: self.usage, journal_position }
+    }
+
+    /// Whether any of these partitions lacks what the token's holder has seen. With `tentative`,
+    /// that includes the writes which satellites have taken.
+    pub(crate) fn is_behind(
+        &self,
+        serving: Range<usize>,
+        token: &SessionToken,
+        tentative: bool,
+    ) -> bool {
+        let lacks =
+            |&(region, lsn): &(u32, i64)| lsn > self.local_lsns.of(RegionId(region)).cast_signed();
+        let lacks_tentative = tentative && token.regional.iter().any(lacks);
+        // A range goes on from its parent's LSN, so a token from before a split still holds. So
+        // does one from before a failover, since no LSN ever falls.
+        self.partitions[serving].iter().any(|partition| {
+            let is_meant = |id| partition.range.id == id || partition.range.parents.contains(&id);
+            token.range.is_none_or(is_meant)
+                && (lacks_tentative || token.global_lsn > partition.lsn.cast_signed())
+        })
     }
 
     pub(crate) fn observe_key(&self, key: &Epk) -> Observed {
@@ -100,7 +124,7 @@ impl Contents {
     }
 
     /// Returns the version that the change replaces or removes.
-    pub(crate) fn apply(&mut self, Change { event, item }: &Change) -> Option<Arc<Item>> {
+    pub(crate) fn apply(&mut self, Change { event, item, .. }: &Change) -> Option<Arc<Item>> {
         let index = self.partition_index(&item.key);
         let (partition, ttl) =
             (SharedPartition::make_mut(&mut self.partitions[index]), &self.definition.ttl);

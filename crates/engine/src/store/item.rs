@@ -22,6 +22,12 @@ pub(crate) struct Item {
     pub(crate) user_bytes: u32,
     /// Its index terms under a policy that indexes everything, so that the purge need not read it.
     pub(crate) full_terms: u32,
+    /// The second in which the hub took this version. It is later than `_ts` for a satellite's write.
+    pub(crate) confirmed_at: u32,
+    /// When in the second of `_ts` it was written, which breaks ties between regions.
+    pub(crate) subsecond_millis: u16,
+    /// A patch wrote it, so it can be merged with another region's patch.
+    pub(crate) patched: bool,
 }
 
 /// What a write wants stored.
@@ -42,6 +48,9 @@ impl Item {
             number,
             etag,
             lsn: 0,
+            confirmed_at: etag.ts,
+            subsecond_millis: 0,
+            patched: false,
             lifetime,
             user_bytes: body.as_str().len() as u32,
             full_terms: terms::of_everything(body.census()),
@@ -59,6 +68,9 @@ impl Item {
             etag,
             lsn,
             lifetime: Lifetime::parse(view.get("ttl")).unwrap_or(Lifetime::Unset),
+            confirmed_at: etag.ts,
+            subsecond_millis: 0,
+            patched: false,
             user_bytes: document.user_bytes() as u32,
             full_terms: terms::of_everything(document.census()),
             document,

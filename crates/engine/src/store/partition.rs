@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cosmolite_model::{Epk, EpkRange, HashVersion, SessionToken};
+use cosmolite_model::{Epk, EpkRange, HashVersion};
 
 use super::index::Indexes;
 use super::{ExpiryOrder, History, Item, KeyRange};
@@ -59,12 +59,6 @@ impl Partition {
 
     pub(crate) fn position(&self) -> RangePosition {
         RangePosition { id: self.range.id, lsn: self.lsn }
-    }
-
-    /// A range goes on from its parent's LSN, so a token from before a split still holds.
-    pub(crate) fn is_behind(&self, token: &SessionToken) -> bool {
-        let is_meant = |id| self.range.id == id || self.range.parents.contains(&id);
-        token.range.is_none_or(is_meant) && token.global_lsn > self.lsn.cast_signed()
     }
 
     pub(crate) fn items(&self) -> impl Iterator<Item = &Arc<Item>> {

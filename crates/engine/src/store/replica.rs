@@ -6,10 +6,12 @@ use cosmolite_model::Epk;
 use parking_lot::{Mutex, MutexGuard, RwLock, RwLockWriteGuard};
 
 use super::state::Phase;
-use super::{Change, Contents, Generation, Item, Observed, State};
+use super::{
+    Change, Contents, Generation, LocalLsns, Log, LogEntry, Observed, Stamp, State, Tentative,
+};
+use crate::Result;
 use crate::schema::Definition;
 use crate::support::recorder::Recorder;
-use crate::{Event, Result};
 
 /// Long work commits this much at a time, and then lets the waiting readers in.
 pub(crate) const COMMITS_PER_LATCH: usize = 128;
@@ -70,30 +72,29 @@ impl Replica {
         started_in: Generation,
         key: &Epk,
         changes: Vec<Change>,
-        at: u32,
+        stamp: Stamp,
         recorder: &Recorder,
     ) -> Result<Observed> {
         let mut state = self.state.write();
         state.check_generation(started_in)?;
-        state.commit(key, changes, at, recorder);
+        state.commit(key, changes, stamp, recorder);
         Ok(state.contents.observe_key(key))
     }
 
-    /// Removes the items that `choose` picks under the latch, each in a transaction of its own.
+    /// Commits the changes that `choose` picks under the latch, each as a transaction of its own.
     /// `started_in` is as for [`Self::commit`].
-    pub(crate) fn remove_chosen(
+    pub(crate) fn commit_each(
         &self,
         started_in: Generation,
-        choose: impl FnOnce(&Contents) -> Vec<Arc<Item>>,
-        (event, at): (Event, u32),
+        choose: impl FnOnce(&Contents) -> Vec<(Change, Stamp)>,
         recorder: &Recorder,
     ) -> Result<()> {
         // The items are freed after the latch has been let go.
         let _removed = self.write(|state| {
             state.check_generation(started_in)?;
             let chosen = choose(&state.contents);
-            for item in &chosen {
-                state.commit(&item.key, [Change { event, item: Arc::clone(item) }], at, recorder);
+            for (change, stamp) in &chosen {
+                state.commit(&change.item.key, [change.clone()], *stamp, recorder);
             }
             Result::<_>::Ok(chosen)
         })?;
@@ -155,21 +156,95 @@ impl Replica {
         result
     }
 
-    pub(super) fn garbage(&self, replaced: impl Send + 'static) -> Garbage {
+    pub(crate) fn garbage(&self, replaced: impl Send + 'static) -> Garbage {
         Garbage { inline_readers: Arc::clone(&self.inline_readers), _replaced: Box::new(replaced) }
+    }
+}
+
+/// The hub's side of replication.
+impl Replica {
+    /// Starts or stops keeping a log, and returns the state for new followers to start from.
+    pub(crate) fn keep_log(&self, keeps: bool) -> State {
+        self.write(|state| {
+            state.log = keeps.then(|| state.log.take().unwrap_or_default());
+            state.clone()
+        })
+    }
+
+    /// Drops the entries before number `first`.
+    pub(crate) fn trim_log(&self, first: u64) {
+        while self.write(|it| it.log.as_mut().is_some_and(|log| log.trim(first, COMMITS_PER_LATCH)))
+        {
+        }
+    }
+
+    /// Says that the hub has finished with the tentative write that the stamp names.
+    pub(crate) fn finish_tentative(
+        &self,
+        started_in: Generation,
+        stamp: Stamp,
+    ) -> Result<LocalLsns> {
+        self.write(|state| {
+            state.check_generation(started_in)?;
+            state.note_confirmed(stamp);
+            state.log.get_or_insert_default().push(LogEntry {
+                stamp,
+                journal_position: 0,
+                commit: None,
+            });
+            Ok(state.contents.local_lsns.clone())
+        })
+    }
+}
+
+/// A follower's side of replication. None of it is recorded, since the journal holds the hub's state.
+impl Replica {
+    pub(crate) fn replay(&self, entries: &[Arc<LogEntry>]) {
+        for some in entries.chunks(COMMITS_PER_LATCH) {
+            self.write(|state| some.iter().for_each(|entry| state.replay(entry)));
+        }
+    }
+
+    pub(crate) fn overlay(&self, tentative: &Tentative) -> Observed {
+        self.write(|state| {
+            state.overlay(tentative);
+            state.contents.observe_key(tentative.key())
+        })
+    }
+
+    /// Becomes a copy of `base` with these writes on top.
+    pub(crate) fn overlay_on<'a>(&self, base: &Self, writes: impl Iterator<Item = &'a Tentative>) {
+        let mut copy = base.read(State::to_follower);
+        writes.for_each(|tentative| copy.overlay(tentative));
+        let _freed_after_the_latch = self.write(|state| std::mem::replace(state, copy));
     }
 }
 
 /// A private copy of a replica's state, which is changed at leisure and then takes its place.
 pub(crate) struct Fork<'a> {
     replica: &'a Replica,
-    pub(super) state: State,
+    pub(crate) state: State,
     _rebuilding: MutexGuard<'a, ()>,
 }
 
 impl Fork<'_> {
     pub(crate) fn redefine(&mut self, definition: Arc<Definition>, recorder: &Recorder) {
         self.state.redefine(definition, recorder);
+    }
+
+    /// Becomes a copy of a follower that has replayed the log up to entry `next`. Returns the rest.
+    pub(crate) fn hand_over_to(
+        &mut self,
+        successor: &Replica,
+        next: u64,
+        recorder: &Recorder,
+    ) -> Vec<Arc<LogEntry>> {
+        let cut: Vec<_> = self.state.log.iter().flat_map(|log| log.from(next)).cloned().collect();
+        let mut state = successor.read(State::to_follower);
+        state.take_over_from(&self.state, &cut, recorder);
+        (state.generation, state.log) = (self.state.generation, Some(Log::default()));
+        self.state = state;
+        cut
     }
 
     pub(crate) fn install(mut self) -> Garbage {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Change, Contents, Fork, Item, Partition, State, Version};
+use super::{Change, Contents, Fork, Item, Partition, Stamp, State, Version};
 use crate::schema::Definition;
 use crate::support::recorder::Recorder;
 use crate::{ContainerImage, Event};
@@ -13,13 +13,10 @@ impl State {
         let partitions = image.ranges.iter().map(|state| Partition::load(state, schema.version));
         let contents = Contents::new(Arc::clone(&definition), partitions);
         let mut loaded = Self::new(image.rid, contents, image.next_number);
-        let contents = Arc::make_mut(&mut loaded.contents);
         for state in image.items {
-            let change =
-                Change { event: Event::Written, item: Arc::new(Item::load(state, schema)) };
-            contents.apply(&change);
-            loaded.unique.add(&change.item, &definition.unique_keys);
+            loaded.change_item(&Change::new(Event::Written, Arc::new(Item::load(state, schema))));
         }
+        let contents = Arc::make_mut(&mut loaded.contents);
         for state in image.versions.into_iter().filter(|_| definition.history_secs.is_some()) {
             let stored = Item::load(state.item, schema);
             let current =
@@ -42,12 +39,19 @@ impl Fork<'_> {
     /// Commits whatever makes the items equal to those saved. They keep their rids, etags and
     /// times, and take new LSNs, so that connected clients see them as writes. Key ranges stay.
     pub(crate) fn restore(&mut self, saved: &Contents, now: u32, recorder: &Recorder) {
+        // Followers start again from the result, so they need no log of this.
+        self.state.log = None;
         self.redefine(Arc::clone(&saved.definition), recorder);
         for index in 0..self.state.contents.partitions.len() {
             let current = &self.state.contents.partitions[index];
             // Ranges are split and never merged, so one saved partition holds all of this one's keys.
             for change in changes_back(current, saved.partition_of(&current.range.keys.start)) {
-                self.state.commit(&change.item.key.clone(), [change], now, recorder);
+                self.state.commit(
+                    &change.item.key.clone(),
+                    [change],
+                    Stamp::free_at(now),
+                    recorder,
+                );
             }
         }
     }
@@ -66,7 +70,7 @@ fn changes_back(current: &Partition, saved: &Partition) -> Vec<Change> {
     let unshared = current.by_number.unshared_with(&saved.by_number);
     let added =
         unshared.filter(|(number, _)| saved.by_number.get(number).is_none()).map(|(_, item)| item);
-    let change = |event| move |item: &Arc<Item>| Change { event, item: Arc::clone(item) };
+    let change = |event| move |item: &Arc<Item>| Change::new(event, Arc::clone(item));
     added
         .map(change(Event::Deleted))
         .chain(differing.into_iter().map(change(Event::Written)))

@@ -5,9 +5,13 @@ use std::sync::Arc;
 use cosmolite_model::limits::PAGE_BYTES_MAX;
 use cosmolite_model::{Epk, Rid};
 
+use super::log::LoggedCommit;
 use super::unique_index::UniqueIndex;
 use super::unsynced::Unsynced;
-use super::{Contents, ExpiryOrder, History, Item, Observed, Partition, SharedPartition, Version};
+use super::{
+    Contents, ExpiryOrder, History, Item, Log, LogEntry, Observed, Partition, SharedPartition,
+    Stamp, Version,
+};
 use crate::schema::Definition;
 use crate::support::recorder::Recorder;
 use crate::{Error, Event, RangePosition, Record, Result, Status, VersionState};
@@ -23,6 +27,18 @@ pub(crate) struct Change {
     pub(crate) event: Event,
     /// The new version, or the one that goes.
     pub(crate) item: Arc<Item>,
+    /// The version that its writer saw. The hub holds a satellite's change against that.
+    pub(crate) replaces: Option<Arc<Item>>,
+}
+
+impl Change {
+    pub(crate) fn new(event: Event, item: Arc<Item>) -> Self {
+        Self { event, item, replaces: None }
+    }
+
+    pub(crate) fn removal(event: Event, item: Arc<Item>) -> Self {
+        Self { event, replaces: Some(Arc::clone(&item)), item }
+    }
 }
 
 /// It rises when the items are swapped wholesale, which voids the transactions in progress.
@@ -41,15 +57,17 @@ pub(super) enum Phase {
 /// A clone shares everything with the original until one of them is written to.
 #[derive(Clone)]
 pub(crate) struct State {
-    container: Rid,
+    pub(super) container: Rid,
     pub(super) contents: Arc<Contents>,
     /// It is not part of the contents, since a snapshot of it would make writers copy far more.
     pub(crate) unique: UniqueIndex,
     /// One for each partition.
     unsynced: Vec<Unsynced>,
+    /// Only the hub keeps one, and only while it has followers.
+    pub(crate) log: Option<Log>,
     /// It is above the number of every item that was ever committed.
     pub(super) next_number: u64,
-    generation: Generation,
+    pub(super) generation: Generation,
     pub(super) phase: Phase,
 }
 
@@ -58,7 +76,20 @@ impl State {
         let unsynced = vec![Unsynced::default(); contents.partitions.len()];
         let (unique, generation) = Default::default();
         let contents = Arc::new(contents);
-        Self { container, contents, unique, unsynced, next_number, generation, phase: Phase::Open }
+        Self {
+            container,
+            contents,
+            unique,
+            unsynced,
+            log: None,
+            next_number,
+            generation,
+            phase: Phase::Open,
+        }
+    }
+
+    pub(crate) fn log_end(&self) -> u64 {
+        self.log.as_ref().map_or(0, Log::end)
     }
 
     pub(crate) fn contents(&self) -> &Contents {
@@ -81,7 +112,7 @@ impl State {
         if self.phase == Phase::Open { Ok(self.generation) } else { Err(swapped()) }
     }
 
-    pub(super) fn check_generation(&self, started_in: Generation) -> Result<()> {
+    pub(crate) fn check_generation(&self, started_in: Generation) -> Result<()> {
         if self.generation()? == started_in { Ok(()) } else { Err(swapped()) }
     }
 
@@ -104,6 +135,7 @@ impl State {
         let RangePosition { id, lsn: newest } = self.contents.partitions[index].position();
         Observed {
             range: RangePosition { id, lsn: lsn.unwrap_or(newest) },
+            local_lsns: self.contents.local_lsns.clone(),
             usage: self.contents.usage,
             journal_position: position.max(self.contents.layout_position),
         }
@@ -117,41 +149,32 @@ impl State {
         &mut self,
         key: &Epk,
         changes: impl IntoIterator<Item = Change>,
-        at: u32,
+        stamp: Stamp,
         recorder: &Recorder,
     ) {
-        let contents = Arc::make_mut(&mut self.contents);
-        let index = contents.partition_index(key);
-        let previous_lsn = contents.partitions[index].lsn;
-        let keeps_history = contents.definition.history_secs.is_some();
+        let index = self.contents.partition_index(key);
+        let previous_lsn = self.contents.partitions[index].lsn;
         let (mut lsn, mut lsn_bytes, mut removes_id) = (previous_lsn + 1, 0, false);
-        let mut recorded = Vec::new();
+        let (mut recorded, mut logged) = (Vec::new(), Vec::new());
         for (mut change, position) in changes.into_iter().zip(0..) {
             if lsn_bytes > LSN_BYTES_MAX {
                 (lsn, lsn_bytes) = (lsn + 1, 0);
             }
             if change.event == Event::Written {
-                Arc::make_mut(&mut change.item).lsn = lsn;
+                let item = Arc::make_mut(&mut change.item);
+                item.lsn = lsn;
+                item.confirmed_at = stamp.origin.map_or(item.confirmed_at, |_| stamp.second());
             }
-            let previous = contents.apply(&change);
-            let Change { event, item } = change;
-            let unique_keys = &contents.definition.unique_keys;
-            if let Some(previous) = &previous {
-                self.unique.remove(previous, unique_keys);
-                removes_id |= event == Event::Deleted || previous.id != item.id;
-            }
-            if event == Event::Written {
-                self.unique.add(&item, unique_keys);
-                self.next_number = self.next_number.max(item.number + 1);
-            }
+            let (version, previous) = self.apply((lsn, position), &change, stamp.second());
+            let item = &change.item;
+            removes_id |=
+                change.event == Event::Deleted || previous.is_some_and(|it| it.id != item.id);
             lsn_bytes += item.document.size_bytes() + item.id.len() + FEED_ROW_OVERHEAD_BYTES;
-            let version = Version { event, item, previous_lsn: previous.map(|old| old.lsn), at };
             recorded.extend(recorder.is_on().then(|| version.state((lsn, position))));
-            if keeps_history {
-                contents.partition_mut(index).history.push((lsn, position), version);
-            }
+            logged.extend(self.log.is_some().then_some(((lsn, position), change)));
         }
-        let partition = contents.partition_mut(index);
+        let keeps_history = self.contents.definition.history_secs.is_some();
+        let partition = Arc::make_mut(&mut self.contents).partition_mut(index);
         let (container, range_id) = (self.container, partition.range.id);
         recorder.record(|| Record::Commit {
             container,
@@ -159,14 +182,60 @@ impl State {
             changes: recorded,
             keeps_history,
         });
-        (partition.lsn, partition.journal_position) = (lsn, recorder.appended());
+        let journal_position = recorder.appended();
+        (partition.lsn, partition.journal_position) = (lsn, journal_position);
+        if let Some(log) = &mut self.log {
+            let commit =
+                Some(LoggedCommit { range: Arc::clone(&partition.range), changes: logged });
+            log.push(LogEntry { stamp, journal_position, commit });
+        }
         // Without a journal that counts its records, there is nothing to tell apart.
-        if (1..u64::MAX).contains(&partition.journal_position) {
-            self.unsynced[index].add(previous_lsn, partition.journal_position, recorder.durable());
+        if (1..u64::MAX).contains(&journal_position) {
+            self.unsynced[index].add(previous_lsn, journal_position, recorder.durable());
             if removes_id {
                 self.unsynced[index].add_removal(key, lsn);
             }
         }
+    }
+
+    /// Makes one change of a commit, at its `place` in the history. Returns it as the change feed
+    /// has it, and the version that it replaced.
+    pub(super) fn apply(
+        &mut self,
+        place: (u64, u32),
+        change: &Change,
+        at: u32,
+    ) -> (Version, Option<Arc<Item>>) {
+        let previous = self.change_item(change);
+        let (item, previous_lsn) = (Arc::clone(&change.item), previous.as_ref().map(|old| old.lsn));
+        let version = Version { event: change.event, item, previous_lsn, at };
+        if self.contents.definition.history_secs.is_some() {
+            let contents = Arc::make_mut(&mut self.contents);
+            let index = contents.partition_index(&change.item.key);
+            contents.partition_mut(index).history.push(place, version.clone());
+        }
+        (version, previous)
+    }
+
+    /// Returns the version that the change replaces or removes.
+    pub(super) fn change_item(&mut self, change: &Change) -> Option<Arc<Item>> {
+        let previous = Arc::make_mut(&mut self.contents).apply(change);
+        let unique_keys = &self.contents.definition.unique_keys;
+        if let Some(previous) = &previous {
+            self.unique.remove(previous, unique_keys);
+        }
+        if change.event == Event::Written {
+            self.unique.add(&change.item, unique_keys);
+            self.next_number = self.next_number.max(change.item.number + 1);
+        }
+        previous
+    }
+
+    /// A copy that keeps no log, for a replica that follows this one.
+    pub(crate) fn to_follower(&self) -> Self {
+        let unsynced = vec![Unsynced::default(); self.unsynced.len()];
+        let (contents, unique) = (self.snapshot(), self.unique.clone());
+        Self { contents, unique, unsynced, log: None, ..*self }
     }
 
     /// A change of `ttlPropertyPath` sorts every item again. Any other takes constant time.
@@ -217,7 +286,8 @@ impl State {
         let Contents { definition, partitions, .. } = &*self.contents;
         let partitions =
             partitions.iter().map(|old| Partition::empty(Arc::clone(&old.range), old.lsn));
-        let contents = Contents::new(Arc::clone(definition), partitions);
+        let local_lsns = self.contents.local_lsns.clone();
+        let contents = Contents { local_lsns, ..Contents::new(Arc::clone(definition), partitions) };
         Self {
             generation: self.generation,
             ..Self::new(self.container, contents, self.next_number)

@@ -87,7 +87,8 @@ pub(crate) fn until_done<T>(
                     return Err(Error::key_busy());
                 }
             }
-            Err(reason) => return Err(Halt::Yield(reason).into_error()),
+            // This thread may do any work, so that only asks for a fresh start.
+            Err(Yield::Work(_)) => {}
         }
     }
 }

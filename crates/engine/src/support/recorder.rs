@@ -24,6 +24,13 @@ impl Recorder {
         }
     }
 
+    pub(crate) fn put_note(&self, note: impl FnOnce() -> (String, Option<String>)) {
+        if let Some(journal) = &self.0 {
+            let (key, text) = note();
+            journal.put_note(key, text);
+        }
+    }
+
     pub(crate) fn group(&self) -> Group<'_> {
         self.record(|| Record::Begin);
         Group(self)

@@ -17,6 +17,7 @@ mod prefixes;
 mod purge;
 mod queries;
 mod query_properties;
+mod regions;
 mod search;
 mod snapshots;
 mod throttling;

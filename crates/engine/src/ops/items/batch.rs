@@ -123,7 +123,7 @@ fn run_entry(
     BatchEntry { operation, .. }: &BatchEntry,
     key: Option<&PartitionKey>,
 ) -> Attempt<Applied> {
-    call.reads = !operation.action.writes();
+    (call.reads, call.writes) = (!operation.action.writes(), operation.action.writes());
     let key = call.admit_key(key)?;
     let applied = match &operation.action {
         ItemAction::Read { name } => point::read(call, &key, name, &operation.conditions)?,

@@ -100,12 +100,13 @@ fn latest_versions<'a>(
         Either::Right(later.map(|(_, item)| item))
     };
     let since = request.modified_since;
-    let is_recent = move |item: &Item| since.is_none_or(|since| i64::from(item.ts()) > since);
+    let is_recent =
+        move |item: &Item| since.is_none_or(|since| i64::from(item.confirmed_at) > since);
     items.map(|item| &**item).filter(move |item| view.shows(item) && is_recent(item))
 }
 
 fn with_metadata(item: &Item) -> String {
-    let (current, lsn, crts) = (with_lsn(item), item.lsn, item.ts());
+    let (current, lsn, crts) = (with_lsn(item), item.lsn, item.confirmed_at);
     format!(r#"{{"current":{current},"metadata":{{"lsn":{lsn},"crts":{crts}}}}}"#)
 }
 

@@ -9,7 +9,7 @@ use crate::catalog::Keys;
 use crate::metering::cost;
 use crate::ops::txn::transaction::{self, Applied, ItemOutcome, Transaction};
 use crate::ops::txn::{Call, Lease, LogicalKey};
-use crate::store::{COMMITS_PER_LATCH, State, View};
+use crate::store::{COMMITS_PER_LATCH, Change, Item, Stamp, State, View};
 use crate::support::halt::Attempt;
 use crate::{
     Charge, Conditions, Event, ItemAction, ItemOperation, Name, Outcome, ResourceReply, Result,
@@ -57,7 +57,7 @@ pub(super) fn read(
     conditions: &Conditions,
 ) -> Result<Applied> {
     let container = call.container;
-    let (found, observed) = container.replica.read(|state| {
+    let found = call.route.replica.read(|state| {
         let stored = match name {
             Name::Id(id) => state.unique.item_with_id(&key.epk, id),
             Name::Rid(rid) => {
@@ -66,12 +66,9 @@ pub(super) fn read(
         };
         let live = stored
             .filter(|item| !item.is_expired(&state.contents().definition.ttl, call.now.second()));
-        (
-            live.cloned(),
-            state.observe_item(&key.epk, stored.map(Arc::as_ref), &call.shared.recorder),
-        )
+        call.observe_item(state, &key.epk, stored.map(Arc::as_ref));
+        live.cloned()
     });
-    call.observe(observed);
     call.access.check_item(container.rid(), name, found.as_deref())?;
     Ok(transaction::read(found, conditions, call.consistency()))
 }
@@ -94,19 +91,27 @@ pub(crate) fn delete_by_key(call: &mut Call<'_>, key: Option<&PartitionKey>) -> 
     let keys = EpkRange::point(key.clone());
     call.access.check_keys(&keys)?;
     let lease = Lease::acquire_for(call, Keys::One(key.clone()), Work::Write)?;
-    let (replica, recorder) = (&call.container.replica, &call.shared.recorder);
+    let (replica, recorder) = (call.route.replica, &call.shared.recorder);
     let view = View { contents: replica.read(State::snapshot), keys, now: lease.now };
     let mut charge = Charge::ZERO;
-    for items in &view.scan(0).cloned().chunks(COMMITS_PER_LATCH) {
-        let items: Vec<_> = items.collect();
-        charge +=
-            items.iter().map(|it| cost::create_or_delete(it, &lease.definition.indexing)).sum();
-        replica.remove_chosen(
-            lease.generation,
-            |_| items,
-            (Event::Deleted, lease.now),
-            recorder,
-        )?;
+    for items in &view.scan(0).chunks(COMMITS_PER_LATCH) {
+        let deletion = |item: &Arc<Item>| {
+            let charge = cost::create_or_delete(item, &lease.definition.indexing);
+            (Change::removal(Event::Deleted, Arc::clone(item)), Stamp { charge, ..lease.stamp })
+        };
+        let deletions: Vec<_> = items.map(deletion).collect();
+        let cost = deletions.iter().map(|(_, stamp)| stamp.charge).sum();
+        charge += cost;
+        if call.route.follower.is_some() {
+            call.commit(
+                &lease,
+                &key,
+                deletions.into_iter().map(|(change, _)| change).collect(),
+                cost,
+            )?;
+        } else {
+            replica.commit_each(lease.generation, |_| deletions, recorder)?;
+        }
     }
     call.observe(replica.read(|state| state.contents().observe_key(&key)));
     call.spend(charge.max(cost::FAILED_WRITE));

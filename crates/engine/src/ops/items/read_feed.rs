@@ -15,7 +15,7 @@ pub(crate) fn execute(call: &mut Call<'_>, scope: &Scope, paging: &Paging) -> At
     let mut view = call.view(scope)?;
     if let Some(order) = view.missing_scan_order() {
         call.thread.require(Work::Read)?;
-        call.container.replica.build_index::<Index>(&order, &view.keys);
+        call.build_index::<Index>(&order, &view.keys);
         view = call.view(scope)?;
     }
     call.thread.allow_items(paging.size.rows().max(view.hidden_max()), Work::Read)?;

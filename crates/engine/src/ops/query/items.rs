@@ -90,9 +90,8 @@ impl<'a> PreparedQuery<'a> {
             return Ok(false);
         }
         call.thread.require(Work::Read)?;
-        let replica = &call.container.replica;
-        missing.iter().for_each(|columns| replica.build_index::<Index>(columns, &view.keys));
-        unparsed.iter().for_each(|path| replica.build_index::<VectorColumn>(path, &view.keys));
+        missing.iter().for_each(|columns| call.build_index::<Index>(columns, &view.keys));
+        unparsed.iter().for_each(|path| call.build_index::<VectorColumn>(path, &view.keys));
         Ok(true)
     }
 

@@ -50,7 +50,7 @@ impl<'c, 'a> Host<'c, 'a> {
             source: script.source.clone(),
             role,
             container: Arc::clone(&self.call.container.owner),
-            usage: self.call.container.replica.read(|state| state.contents().usage),
+            usage: self.call.route.replica.read(|state| state.contents().usage),
             timer: self.timer.clone(),
             logs: self.call.script_log.is_some(),
         };

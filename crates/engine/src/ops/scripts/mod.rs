@@ -11,8 +11,9 @@ pub(crate) mod triggers;
 use cosmolite_model::{EpkRange, PartitionKey, Value, json};
 
 use self::host::Host;
-use super::txn::{Call, Lease};
+use super::txn::{Call, Lease, LogicalKey};
 use crate::catalog::Keys;
+use crate::schema::Script;
 use crate::support::halt::Attempt;
 use crate::{Error, Name, Outcome, Result, ScriptKind, ScriptRole, Work};
 
@@ -36,10 +37,21 @@ pub(crate) fn execute(
     let arguments = argument_list(arguments)?;
     call.script_log = log.then(String::new);
 
-    let mut host = Host::begin(call, &lease, key);
-    let body = host.run(procedure, ScriptRole::Procedure { arguments })?;
-    host.commit()?;
+    let body = run_procedure(call, &lease, key, procedure, arguments)?;
     Ok(Outcome::Json(body.unwrap_or_else(|| r#""""#.to_owned())))
+}
+
+/// Commits what it wrote unless it fails, and returns the body that it set.
+pub(crate) fn run_procedure(
+    call: &mut Call<'_>,
+    lease: &Lease<'_>,
+    key: LogicalKey,
+    procedure: &Script,
+    arguments: String,
+) -> Result<Option<String>> {
+    let mut host = Host::begin(call, lease, key);
+    let body = host.run(procedure, ScriptRole::Procedure { arguments })?;
+    host.commit().map(|_| body)
 }
 
 /// Reads a body as JavaScript's `Function.prototype.apply` reads its list of arguments.

@@ -3,17 +3,18 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use cosmolite_model::{Epk, PartitionKey};
+use cosmolite_model::{Epk, EpkRange, PartitionKey, SessionToken};
 
-use super::scope;
+use super::{Lease, Route, routing, scope};
 use crate::access::AccessScope;
 use crate::catalog::{Catalog, Container, Entry, Feed, Shared};
 use crate::metering::cost;
-use crate::store::{Contents, Observed, View};
+use crate::store::index::Buildable;
+use crate::store::{Change, Contents, Item, Observed, Stamp, State, View};
 use crate::support::clock::Moment;
 use crate::{
-    Charge, Consistency, Context, Error, Name, Principal, Receipt, Result, Scope, ScriptEngine,
-    ScriptKind, Thread,
+    Charge, Consistency, Context, Error, Name, Principal, Receipt, RegionalPosition, Result, Scope,
+    ScriptEngine, ScriptKind, Thread, Topology,
 };
 
 /// The key of a logical partition, and its hash.
@@ -25,6 +26,7 @@ pub(crate) struct LogicalKey {
 pub(crate) struct Call<'a> {
     pub(crate) shared: &'a Shared,
     pub(crate) container: &'a Container,
+    pub(crate) route: Route<'a>,
     pub(crate) context: &'a Context,
     pub(crate) access: AccessScope,
     pub(crate) thread: Thread,
@@ -32,8 +34,9 @@ pub(crate) struct Call<'a> {
     pub(crate) now: Moment,
     /// What scripts have logged, if the request asked for it.
     pub(crate) script_log: Option<String>,
-    /// Only a read must have caught up with its session token.
+    /// With one write region, only a read must have caught up with its session token.
     pub(crate) reads: bool,
+    pub(crate) writes: bool,
     catalog: &'a Catalog,
     /// Where the request last read or wrote.
     observed: Option<Observed>,
@@ -49,20 +52,22 @@ impl<'a> Call<'a> {
         shared: &'a Shared,
         catalog: &'a Catalog,
         container: &'a Container,
+        route: Route<'a>,
         context: &'a Context,
         access: AccessScope,
         thread: Thread,
-        reads: bool,
     ) -> Self {
         Self {
             shared,
             container,
+            route,
             context,
             access,
             thread,
             now: shared.clock.now(),
             script_log: None,
-            reads,
+            reads: false,
+            writes: false,
             catalog,
             observed: None,
             journal_position: catalog.state_position,
@@ -73,7 +78,53 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn consistency(&self) -> Consistency {
-        self.context.consistency.unwrap_or(self.catalog.properties.consistency)
+        self.context.read_level(self.catalog.properties.consistency)
+    }
+
+    pub(crate) fn topology(&self) -> &'a Arc<Topology> {
+        &self.catalog.properties.topology
+    }
+
+    /// Gives the index to the partitions over these keys. Only later snapshots have it.
+    pub(crate) fn build_index<I: Buildable>(&self, subject: &I::Subject, keys: &EpkRange) {
+        let Some(follower) = self.route.follower else {
+            return self.route.replica.build_index::<I>(subject, keys);
+        };
+        follower.confirmed.build_index::<I>(subject, keys);
+        follower.rebase();
+    }
+
+    /// Commits one transaction in the request's region. The lease holds the key.
+    pub(crate) fn commit(
+        &mut self,
+        lease: &Lease<'_>,
+        key: &Epk,
+        changes: Vec<Change>,
+        charge: Charge,
+    ) -> Result<u64> {
+        let (hub, recorder) = (&self.container.replica, &self.shared.recorder);
+        let stamp = Stamp { charge: lease.stamp.charge.max(charge), ..lease.stamp };
+        let observed = match self.route.follower {
+            None => hub.commit(lease.generation, key, changes, stamp, recorder)?,
+            Some(satellite) => satellite.write(
+                (self.container.rid(), hub),
+                lease.generation,
+                changes,
+                stamp,
+                recorder,
+            )?,
+        };
+        let lsn = observed.range.lsn;
+        self.observe(observed);
+        Ok(lsn)
+    }
+
+    /// Notes the position of a point read that found this version, expired or not.
+    pub(crate) fn observe_item(&mut self, state: &State, key: &Epk, found: Option<&Item>) {
+        self.observe(match self.route.follower {
+            None => state.observe_item(key, found, &self.shared.recorder),
+            Some(_) => state.contents().observe_key(key),
+        });
     }
 
     /// A script of the container, as it was when the request began.
@@ -89,8 +140,7 @@ impl<'a> Call<'a> {
 
     /// What a read of many items may see. The caller may narrow its keys, and then admits it.
     pub(crate) fn view(&self, scope: &Scope) -> Result<View> {
-        let contents =
-            self.container.replica.read(|it| it.check_exists().map(|()| it.snapshot()))?;
+        let contents = self.route.replica.read(|it| it.check_exists().map(|()| it.snapshot()))?;
         let keys = scope::resolve(self.container, &contents, scope)?;
         self.access.check_keys(&keys)?;
         Ok(View { contents, keys, now: self.now.second() })
@@ -111,14 +161,16 @@ impl<'a> Call<'a> {
     /// Admits work on one logical partition.
     pub(crate) fn admit_key(&mut self, given: Option<&PartitionKey>) -> Result<LogicalKey> {
         let key = self.logical_key(given)?;
-        self.container.replica.read(|state| {
+        let is_bounded = self.catalog.properties.consistency == Consistency::BoundedStaleness;
+        if self.writes && is_bounded && self.route.follower.is_none() {
+            routing::check_staleness(self.topology(), self.container, &key.epk, self.now.millis)?;
+        }
+        self.route.replica.read(|state| {
             state.check_exists()?;
             let index = state.contents().partition_index(&key.epk);
             let admission = self.admit(state.contents(), index..index + 1);
             // A request that goes on says for itself what it saw.
-            admission.inspect_err(|_| {
-                self.observe(state.observe_item(&key.epk, None, &self.shared.recorder));
-            })
+            admission.inspect_err(|_| self.observe_item(state, &key.epk, None))
         })?;
         Ok(key)
     }
@@ -126,15 +178,25 @@ impl<'a> Call<'a> {
     /// The cost is not known yet, and work that has been admitted runs to its end.
     fn admit(&mut self, contents: &Contents, serving: Range<usize>) -> Result<()> {
         let tokens = self.context.session_tokens()?;
-        if self.reads && self.consistency() == Consistency::Session {
-            let partitions = &contents.partitions[serving.clone()];
-            if tokens.iter().any(|token| partitions.iter().any(|it| it.is_behind(token))) {
-                return Err(Error::session_not_available());
-            }
+        let multi_write = self.topology().multi_write;
+        // The change feed has no tentative writes to wait for.
+        let shows_tentative =
+            self.route.follower.is_none_or(|it| std::ptr::eq(it.serving(), self.route.replica));
+        let is_behind =
+            |token| contents.is_behind(serving.clone(), token, multi_write && shows_tentative);
+        if (self.reads || multi_write)
+            && self.consistency() == Consistency::Session
+            && tokens.iter().any(is_behind)
+        {
+            return Err(Error::session_not_available());
         }
         let retry_after_ms;
-        (self.budgets, retry_after_ms) =
-            self.container.meter.admit(serving, contents.partitions.len(), self.now);
+        (self.budgets, retry_after_ms) = self.container.meter.admit(
+            self.route.region,
+            serving,
+            contents.partitions.len(),
+            self.now,
+        );
         let Some(retry_after_ms) = retry_after_ms else { return Ok(()) };
         self.over_budget = true;
         if self.catalog.properties.settings.throttle {
@@ -150,7 +212,7 @@ impl<'a> Call<'a> {
         let is_later = |old: &Observed| {
             old.range.id == observed.range.id && old.range.lsn > observed.range.lsn
         };
-        self.observed = self.observed.filter(is_later).or(Some(observed));
+        self.observed = self.observed.take().filter(is_later).or(Some(observed));
     }
 
     /// Holds the reply back until the journal is durable up to this position.
@@ -161,7 +223,13 @@ impl<'a> Call<'a> {
     /// Charges the budgets that were last admitted. The request must not yield after this.
     pub(crate) fn spend(&mut self, charge: Charge) {
         let throttle = self.catalog.properties.settings.throttle;
-        self.container.meter.spend(self.budgets.clone(), charge, self.now, throttle);
+        self.container.meter.spend(
+            self.route.region,
+            self.budgets.clone(),
+            charge,
+            self.now,
+            throttle,
+        );
         self.charge += charge;
     }
 
@@ -178,15 +246,44 @@ impl<'a> Call<'a> {
         if matches!(self.context.principal, Principal::ResourceToken(_)) {
             self.depend_on(self.catalog.resources_position);
         }
-        let present_usage = || self.container.replica.read(|state| state.contents().usage);
+        if self.reads && self.topology().stale_reads.is_some() {
+            self.shared.count_read();
+        }
+        let present_usage = || self.route.replica.read(|state| state.contents().usage);
+        let observed = self.observed.as_ref();
         Receipt {
             charge: self.charge,
             owner: Some(Arc::clone(&self.container.owner)),
-            range: self.observed.map(|observed| observed.range),
-            usage: Some(self.observed.map_or_else(present_usage, |observed| observed.usage)),
+            range: observed.map(|observed| observed.range),
+            regional: observed
+                .filter(|_| self.topology().version >= 0)
+                .map(|it| self.regional_position(it)),
+            usage: Some(observed.map_or_else(present_usage, |observed| observed.usage)),
             script_log: self.script_log,
             journal_position: self.journal_position,
             ..Receipt::default()
+        }
+    }
+
+    fn regional_position(&self, Observed { range, local_lsns, .. }: &Observed) -> RegionalPosition {
+        let topology = self.topology();
+        let regional =
+            topology.satellites().map(|id| (id.0, local_lsns.of(id).cast_signed())).collect();
+        let followers = self.container.followers.list();
+        // Under Strong a region replays a write before it serves anything, so it counts as there.
+        let lagging = followers.iter().filter(|it| {
+            let region = it.site.region;
+            topology.is_up(region)
+                && topology.lag_millis(region, self.catalog.properties.consistency) > 0
+        });
+        let lsns = lagging.filter(|it| !it.site.is_secondary).filter_map(|follower| {
+            follower.confirmed.read(|state| Some(state.contents().partition_with_id(range.id)?.lsn))
+        });
+        RegionalPosition {
+            token: SessionToken { version: topology.version, regional, ..range.session_token() },
+            local_lsn: range.lsn + local_lsns.of(self.route.region),
+            global_committed_lsn: lsns.fold(range.lsn, u64::min),
+            read_regions: topology.regions.len() as u32 - 1,
         }
     }
 }

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::{Transaction, UniqueEntry, unique_entries, validation};
 use crate::access::AccessScope;
 use crate::catalog::{Keys, Shared};
-use crate::ops::txn::{Call, Lease, LogicalKey};
+use crate::ops::txn::{Call, Lease, LogicalKey, Route};
 use crate::schema::Definition;
 use crate::store::Draft;
 use crate::support::halt::{Halt, until_done};
@@ -22,18 +22,19 @@ pub(crate) fn import<T: AsRef<[u8]>>(
     shared.recorder.check_writable()?;
     let (catalog, context) = (shared.catalog(), Context::default());
     let container = catalog.container(path)?;
+    let route = Route::hub(&catalog, container);
     let mut call = Call::new(
         shared,
         &catalog,
         container,
+        route,
         &context,
         AccessScope::default(),
         Thread::ANY,
-        false,
     );
     let drafts = drafts(items, &container.replica.definition())?;
     let keys: Keys = drafts.iter().map(|(draft, _)| draft.key.clone()).collect();
-    let lease = until_done(|_| Halt::separate(Lease::acquire(&call, keys.clone())))??;
+    let lease = until_done(|_| Halt::separate(Lease::on_hub(&call, keys.clone())))??;
     for (index, (draft, _)) in drafts.iter().enumerate() {
         check_unique_values(&call, &lease, draft).map_err(at(index))?;
     }

@@ -1,5 +1,6 @@
 //! Changes to one logical partition, staged in private and committed as one.
 
+mod conflicts;
 mod import;
 mod operations;
 mod validation;
@@ -10,6 +11,7 @@ use cosmolite_model::json::JsonView;
 use cosmolite_model::{EpkRange, PartitionKey, Text};
 use foldhash::HashMap;
 
+pub(crate) use conflicts::Conflict;
 pub(crate) use import::import;
 pub(crate) use operations::{Applied, ItemOutcome, read};
 
@@ -18,20 +20,23 @@ use crate::access::AccessScope;
 use crate::catalog::{Container, Shared};
 use crate::metering::cost;
 use crate::schema::{Definition, UniqueValue};
-use crate::store::{Change, Contents, Item, State, View};
-use crate::{Consistency, Event, Name, Result, Thread};
+use crate::store::{Change, Contents, Item, Replica, State, View};
+use crate::{Charge, Consistency, Event, Name, Result, Thread};
 
 /// Later operations see earlier ones, and nobody else sees any until [`Self::commit`]. Dropping it
 /// undoes everything.
 pub(crate) struct Transaction<'a> {
     shared: &'a Shared,
     container: &'a Container,
+    replica: &'a Replica,
     lease: &'a Lease<'a>,
     access: AccessScope,
     thread: Thread,
     consistency: Consistency,
     key: LogicalKey,
     changes: Vec<Change>,
+    /// What those changes cost.
+    charge: Charge,
     /// For each item touched, the index of its last change.
     latest_change: HashMap<u64, usize>,
     /// The items that took these in this transaction. They may have let go of them since.
@@ -54,16 +59,18 @@ impl<'a> Transaction<'a> {
         lease: &'a Lease<'a>,
         key: LogicalKey,
     ) -> Self {
-        call.observe(call.container.replica.read(|state| state.contents().observe_key(&key.epk)));
+        call.observe(call.route.replica.read(|state| state.contents().observe_key(&key.epk)));
         Self {
             shared: call.shared,
             container: call.container,
+            replica: call.route.replica,
             lease,
             access: call.access.clone(),
             thread: call.thread,
             consistency: call.consistency(),
             key,
             changes: Vec::new(),
+            charge: Charge::ZERO,
             latest_change: HashMap::default(),
             taken: HashMap::default(),
             preview: None,
@@ -77,18 +84,17 @@ impl<'a> Transaction<'a> {
         if self.changes.is_empty() {
             return Ok(None);
         }
-        let Lease { definition, generation, now, .. } = self.lease;
-        let expired = self.changes.iter().filter(|change| change.event == Event::Expired);
+        // Only the hub purges.
+        let (definition, purges) = (&self.lease.definition, call.route.follower.is_none());
+        let expired = self.changes.iter().filter(|change| purges && change.event == Event::Expired);
         let purge_costs: Vec<_> = expired
             .map(|change| cost::create_or_delete(&change.item, &definition.indexing))
             .collect();
-        let (replica, recorder) = (&self.container.replica, &self.shared.recorder);
-        let observed = replica.commit(*generation, &self.key.epk, self.changes, *now, recorder)?;
-        call.observe(observed);
+        let lsn = call.commit(self.lease, &self.key.epk, self.changes, self.charge)?;
         if !purge_costs.is_empty() {
             self.container.record_purge(&purge_costs);
         }
-        Ok(Some(observed.range.lsn))
+        Ok(Some(lsn))
     }
 
     pub(crate) fn key(&self) -> &PartitionKey {
@@ -98,7 +104,7 @@ impl<'a> Transaction<'a> {
     /// The logical partition as it would be after a commit. Takes time in the number of changes
     /// since the last call.
     pub(crate) fn view(&mut self) -> View {
-        let snapshot = || (self.container.replica.read(State::snapshot), 0);
+        let snapshot = || (self.replica.read(State::snapshot), 0);
         let (contents, shown) = self.preview.get_or_insert_with(snapshot);
         for change in &self.changes[*shown..] {
             Arc::make_mut(contents).apply(change);
@@ -125,7 +131,7 @@ impl<'a> Transaction<'a> {
     /// The item that has this id or unique value, expired or not.
     fn holder(&self, entry: &UniqueEntry) -> Option<Arc<Item>> {
         let stored = || {
-            self.container.replica.read(|state| match entry {
+            self.replica.read(|state| match entry {
                 UniqueEntry::Id(id) => state.unique.item_with_id(&self.key.epk, id).cloned(),
                 UniqueEntry::Value(value) => {
                     state.unique.item_with_value(&self.key.epk, value).cloned()
@@ -145,9 +151,7 @@ impl<'a> Transaction<'a> {
     fn current(&self, number: u64) -> Option<Arc<Item>> {
         match self.latest_change.get(&number).map(|&index| &self.changes[index]) {
             Some(change) => (change.event == Event::Written).then(|| Arc::clone(&change.item)),
-            None => {
-                self.container.replica.read(|it| it.contents().item(&self.key.epk, number).cloned())
-            }
+            None => self.replica.read(|it| it.contents().item(&self.key.epk, number).cloned()),
         }
     }
 
@@ -155,13 +159,14 @@ impl<'a> Transaction<'a> {
         item.is_expired(&self.lease.definition.ttl, self.lease.now)
     }
 
-    fn stage(&mut self, event: Event, item: Arc<Item>) {
-        if event == Event::Written {
+    fn stage(&mut self, change: Change) {
+        let item = &change.item;
+        if change.event == Event::Written {
             let entries = unique_entries(&self.lease.definition, &item.id, item.document.view());
             self.taken.extend(entries.map(|entry| (entry, item.number)));
         }
         self.latest_change.insert(item.number, self.changes.len());
-        self.changes.push(Change { event, item });
+        self.changes.push(change);
     }
 }
 

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::{Transaction, unique_entries, validation};
 use crate::metering::cost;
 use crate::ops::txn::patch::Patch;
-use crate::store::{Draft, Item};
+use crate::store::{Change, Draft, Item};
 use crate::support::halt::{Attempt, Halt};
 use crate::{
     Charge, Conditions, Consistency, Error, Event, ItemAction, ItemOperation, Name, Result, Status,
@@ -59,20 +59,20 @@ impl Transaction<'_> {
         let conditions = &operation.conditions;
         Ok(match &operation.action {
             ItemAction::Read { name } => read(self.look_up(name)?, conditions, self.consistency),
-            ItemAction::Create { body } => self.write(self.draft(body)?, None)?,
+            ItemAction::Create { body } => self.write(self.draft(body)?, None, false)?,
             ItemAction::Upsert { body } => self.upsert(self.draft(body)?, conditions)?,
             ItemAction::Replace { name, body } => {
                 // The service looks the item up before it reads the body.
                 let old = self.existing(name, &Conditions::default())?;
                 let draft = self.draft(body)?;
                 conditions.check_write(old.etag)?;
-                self.write(draft, Some(old))?
+                self.write(draft, Some(old), false)?
             }
             ItemAction::Patch { name, body } => {
                 let patch = Patch::parse(body, self.thread)?;
                 let old = self.existing(name, conditions)?;
                 match patch.apply(&old.document, self.lease.now)? {
-                    Some(text) => self.write(self.draft(text.as_bytes())?, Some(old))?,
+                    Some(text) => self.write(self.draft(text.as_bytes())?, Some(old), true)?,
                     None => Applied::done(Status::NotModified, old, cost::FAILED_WRITE),
                 }
             }
@@ -83,10 +83,10 @@ impl Transaction<'_> {
     pub(super) fn upsert(&mut self, draft: Draft, conditions: &Conditions) -> Attempt<Applied> {
         let old = self.look_up(&Name::Id(draft.id.clone()))?;
         old.iter().try_for_each(|old| conditions.check_write(old.etag))?;
-        Ok(self.write(draft, old)?)
+        Ok(self.write(draft, old, false)?)
     }
 
-    fn draft(&self, text: &[u8]) -> Result<Draft> {
+    pub(super) fn draft(&self, text: &[u8]) -> Result<Draft> {
         validation::draft(text, &self.lease.definition, Some(self.key())).map(|(draft, _)| draft)
     }
 
@@ -109,7 +109,12 @@ impl Transaction<'_> {
     }
 
     /// Creates an item, or replaces `old`, which keeps its number even under a new id.
-    fn write(&mut self, draft: Draft, old: Option<Arc<Item>>) -> Result<Applied> {
+    pub(super) fn write(
+        &mut self,
+        draft: Draft,
+        old: Option<Arc<Item>>,
+        patched: bool,
+    ) -> Result<Applied> {
         self.check_access(&Name::Id(draft.id.clone()), old.as_deref())?;
         let holders = unique_entries(&self.lease.definition, &draft.id, draft.body.view())
             .filter_map(|entry| self.holder(&entry));
@@ -122,29 +127,29 @@ impl Transaction<'_> {
         // An expired item gives way at once, whatever the purge's budget. It may be a rival twice.
         for rival in rivals {
             if self.current(rival.number).is_some() {
-                self.stage(Event::Expired, rival);
+                self.stage(Change::removal(Event::Expired, rival));
             }
         }
 
         let number = old.as_ref().map_or_else(|| self.container.take_number(), |old| old.number);
-        let item = Arc::new(Item::new(
-            draft,
-            self.container.rid(),
-            number,
-            self.shared.ids.etag(self.lease.now),
-        ));
-        self.stage(Event::Written, Arc::clone(&item));
+        let item =
+            Item::new(draft, self.container.rid(), number, self.shared.ids.etag(self.lease.now));
+        let subsecond_millis = (self.lease.stamp.millis % 1000) as u16;
+        let item = Arc::new(Item { subsecond_millis, patched, ..item });
         let indexing = &self.lease.definition.indexing;
-        let (status, charge) = match old {
-            Some(old) => (Status::Ok, cost::replace(&old, &item, indexing)),
+        let (status, charge) = match &old {
+            Some(old) => (Status::Ok, cost::replace(old, &item, indexing)),
             None => (Status::Created, cost::create_or_delete(&item, indexing)),
         };
+        self.stage(Change { event: Event::Written, item: Arc::clone(&item), replaces: old });
+        self.charge += charge;
         Ok(Applied::done(status, item, charge))
     }
 
     fn delete(&mut self, item: Arc<Item>) -> Applied {
-        self.stage(Event::Deleted, Arc::clone(&item));
+        self.stage(Change::removal(Event::Deleted, Arc::clone(&item)));
         let charge = cost::create_or_delete(&item, &self.lease.definition.indexing);
+        self.charge += charge;
         Applied::done(Status::NoContent, item, charge)
     }
 }
