@@ -79,6 +79,7 @@ impl Call<'_> {
             intended_container: owned(headers.intended_container),
             client_encrypted: is_true(headers.client_encrypted),
             direct: self.direct,
+            ..Context::default()
         })
     }
 
