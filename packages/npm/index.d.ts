@@ -104,7 +104,10 @@ export type Operation =
   | "execute"
   | "queryPlan"
   | "keyRanges"
-  | "metadata";
+  | "metadata"
+  | "account"
+  | "addresses"
+  | "barrier";
 
 /** It needs a `status`, a `delayMs` or a `drop`. A filter that is left out matches everything. */
 export interface FaultRule {

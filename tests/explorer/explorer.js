@@ -10,7 +10,7 @@ import { chromium } from "playwright-core";
 /** A name for this machine that a browser does not treat as secure. No other name resolves. */
 export const INSECURE_HOST = "cosmolite.test";
 
-const browser = await chromium.launch({
+export const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM,
   args: [`--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost`],
 });

@@ -163,7 +163,7 @@ impl Emulator {
     /// Returns to the seed, or to no data, with the clock and settings as they started and no
     /// fault rules. That goes for the data in [`Config::data_path`] too.
     pub fn reset(&self) -> Result<ClockReading, Error> {
-        self.change(Account::reset).inspect(|_| self.control.clear_faults_and_log())
+        self.change(|_| self.control.reset())
     }
 
     /// Items, expiry and request units by container.

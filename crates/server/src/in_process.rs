@@ -3,38 +3,42 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 
-use bytes::Bytes;
+use bytes::{Buf, Bytes};
 use http::{Request, Response};
 
 use crate::codec::rntbd;
-use crate::frontend::explorer::Explorer;
-use crate::router::Service;
-use crate::transport::Scheme;
-use crate::{Config, Control};
+use crate::config::Config;
+use crate::frontend::direct::Session;
+use crate::protocol::{BodyError, Scheme};
+use crate::router::Router;
+use crate::runtime::Control;
 
-/// Answers whole requests as [`serve`](crate::serve) would. It has no certificate, and no purge.
-pub struct InProcess(Arc<Service>);
+/// Answers whole requests as [`serve`](crate::serve) would. It has no certificate, and does no
+/// background work.
+pub struct InProcess(Router);
 
 impl InProcess {
     pub fn new(control: Control, config: Config) -> Self {
-        let (executor, address) =
-            (Arc::clone(&control.executor), SocketAddr::from((Ipv4Addr::LOCALHOST, 0)));
-        Self(Arc::new(Service::new(executor, control, Explorer::new(""), config, address)))
+        Self(Router::new(control, config, SocketAddr::from((Ipv4Addr::LOCALHOST, 0)), ""))
     }
 
+    /// The response is an empty 200 if a fault rule drops the connection.
     pub async fn answer(&self, request: Request<Bytes>) -> Response<Bytes> {
         let (head, body) = request.into_parts();
-        self.0.answer(Scheme::Http, head, Ok(body)).await
+        self.0.answer(Scheme::Http, head, Ok(body), &self.0.new_client()).await.unwrap_or_default()
     }
 
-    /// The reply's frame, on a connection that began with `opening`. `None` if a fault rule drops
-    /// the connection.
+    /// Returns the reply's frame, on a connection that began with `opening`, or `None` if a fault
+    /// rule drops the connection.
     pub async fn answer_direct(
         &self,
         opening: &rntbd::Head,
         request: rntbd::Request,
     ) -> Option<Vec<u8>> {
-        let (context, _) = crate::frontend::direct::greet(opening);
-        crate::frontend::direct::answer(Arc::clone(&self.0), context, request).await.ok()
+        let (session, _) =
+            Session::open(Arc::clone(&self.0.pipeline), self.0.new_client(), opening);
+        let body = request.body.ok_or(BodyError::TooLarge);
+        let mut frame = session.answer(&request.head, body).await.ok()?.into_bytes();
+        Some(frame.copy_to_bytes(frame.remaining()).into())
     }
 }

@@ -1,11 +1,22 @@
-//! The front end. It knows the wire and who is asking, and no rule of the database:
+//! The server. It knows the wire and who is asking, and no rule of the database.
 //!
-//! ```text
-//! transport -> route -> authenticate -> decode -> execute (the engine) -> encode
-//! ```
+//! A request goes from `transport` to `Router::answer`, or in Direct mode to `Session::answer`. A
+//! front end makes it a `Call`. `Pipeline::answer` authenticates and decodes that, has the engine
+//! run it, and returns an `Answer`, which the same front end encodes.
 //!
-//! `transport` turns sockets into whole requests, and `service` runs each through the other steps.
-//! Those take a `Call`, which holds nothing of HTTP's framing, so `rntbd` needs only to build one.
+//! The modules are layers, and each imports only those above it in this table.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `codec` | The binary formats: RNTBD frames, HybridRow and binary JSON |
+//! | `protocol` | Paths, the tables of headers, and the types and decoding of calls and answers |
+//! | `auth` | Keys, signatures and tokens, and the guard against web pages |
+//! | `config` | What a server is started with |
+//! | `runtime` | The pipeline, thread pools, memory budget, fault rules, request log and scheduler |
+//! | `frontend` | The gateway, Direct mode, the control API, the explorer and probes |
+//! | `router` | Picks the front end for an HTTP request |
+//! | `in_process` | The server without its sockets |
+//! | `transport` | Listeners, TLS and connections, which yield whole requests |
 
 mod auth;
 mod codec;
@@ -17,20 +28,19 @@ mod router;
 mod runtime;
 mod transport;
 
-pub use crate::codec::{hybridrow, rntbd};
 use std::io;
 use std::sync::Arc;
 
 pub use crate::auth::{AccountKey, Credentials, InvalidKey};
-pub use crate::config::{Config, Endpoint, InvalidEndpoint};
-pub use crate::frontend::control::Control;
-use crate::frontend::explorer::Explorer;
+pub use crate::codec::{hybridrow, rntbd};
+pub use crate::config::Config;
 pub use crate::in_process::InProcess;
-use crate::router::Service;
-pub use crate::runtime::lanes::BLOCKING_THREADS;
+pub use crate::protocol::{Endpoint, InvalidEndpoint};
+use crate::router::Router;
+pub use crate::runtime::{BLOCKING_THREADS, Control};
 pub use crate::transport::{BindError, Identity, Listeners, crypto_provider, pem_block};
 
-/// Serves the account of `control`, and purges its expired items, until `shutdown` completes and
+/// Serves the account of `control`, and does its background work, until `shutdown` completes and
 /// the requests in flight have been answered.
 pub async fn serve(
     control: Control,
@@ -39,11 +49,9 @@ pub async fn serve(
     identity: Identity,
     shutdown: impl Future<Output = ()>,
 ) -> io::Result<()> {
-    let Control { executor, purger } = control.clone();
-    let explorer = Explorer::new(identity.pem());
-    let service = Arc::new(Service::new(executor, control, explorer, config, listeners.address()));
+    let router = Router::new(control.clone(), config, listeners.address(), identity.pem());
     tokio::select! {
-        outcome = transport::serve(listeners, identity, service, shutdown) => outcome,
-        never = purger.run() => match never {},
+        outcome = transport::serve(listeners, identity, Arc::new(router), shutdown) => outcome,
+        never = control.runtime.scheduler.run() => match never {},
     }
 }

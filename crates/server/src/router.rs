@@ -1,52 +1,70 @@
-//! The way of one request, from whole request to reply.
+//! Picks the front end for a whole HTTP request, and adds what every reply has.
+//!
+//! | Path | Front end | Credential |
+//! |---|---|---|
+//! | `/_explorer/...` | `explorer` | None |
+//! | `/_cosmolite/...` | `control` | The account key as a bearer token, except for `health` |
+//! | What scripts poll, if enabled | `probes` | None |
+//! | Any other | `gateway` | A signature or a token, which the pipeline checks |
 
-use std::fmt::Display;
+use std::fmt;
 use std::net::SocketAddr;
-use std::pin::{Pin, pin};
+use std::pin::pin;
 use std::sync::Arc;
-use std::time::Instant;
 
 use bytes::Bytes;
-use cosmolite_engine::{Error, Result, Status};
+use cosmolite_engine::Result;
+use http::header::{AUTHORIZATION, HOST};
 use http::request::Parts;
 use http::uri::Authority;
-use http::{Method, Response};
-use tracing::Level;
+use http::{HeaderMap, HeaderName, Response};
 
 use crate::auth::browser::BrowserPolicy;
-use crate::config::BaseUrl;
-use crate::frontend::control::Control;
-use crate::frontend::explorer::Explorer;
-use crate::frontend::gateway::{AddressRequest, ResponseBuilder};
-use crate::frontend::{control, explorer, probes};
-use crate::protocol::activity::ActivityId;
-use crate::protocol::{Call, RequestHeaders, ResourcePath, Route};
-use crate::runtime::executor::Executor;
-use crate::runtime::faults::DropConnection;
-use crate::runtime::work::contain_panic;
-use crate::transport::{BodyError, Scheme};
-use crate::{Config, Endpoint, auth, protocol};
+use crate::config::Config;
+use crate::frontend::explorer::{self, Explorer};
+use crate::frontend::{control, gateway, probes};
+use crate::protocol::headers::reply::{ACTIVITY_ID, REQUEST_CHARGE};
+use crate::protocol::response::{plain_refusal, stamp};
+use crate::protocol::{ActivityId, BaseUrl, BodyError, DropConnection, Endpoint, Scheme};
+use crate::runtime::{Client, Control, Pipeline, Trace, contain_panic};
 
-pub(crate) struct Service {
-    executor: Arc<Executor>,
+pub(crate) struct Router {
+    /// Direct mode has no paths to route by, so it calls this itself.
+    pub(crate) pipeline: Arc<Pipeline>,
     control: Control,
     explorer: Explorer,
-    config: Config,
     browser: BrowserPolicy,
-    /// Stands in for the `Host` header that an HTTP/1.0 client may leave out.
+    gateway_endpoint: Option<Endpoint>,
+    answers_probes: bool,
+    /// This stands in for the `Host` header that an HTTP/1.0 client may leave out.
     own_authority: String,
 }
 
-impl Service {
+impl Router {
     pub(crate) fn new(
-        executor: Arc<Executor>,
         control: Control,
-        explorer: Explorer,
         config: Config,
         address: SocketAddr,
+        certificate_pem: &str,
     ) -> Self {
-        let browser = BrowserPolicy::new(&config, address);
-        Self { executor, control, explorer, config, browser, own_authority: address.to_string() }
+        let Config { credentials, gateway_endpoint, cors_origins, host_names, answers_probes } =
+            config;
+        let advertised = gateway_endpoint.iter().map(Endpoint::host);
+        let host_names = host_names.iter().map(String::as_str).chain(advertised);
+        Self {
+            pipeline: Arc::new(Pipeline { runtime: Arc::clone(&control.runtime), credentials }),
+            control,
+            explorer: Explorer::new(certificate_pem),
+            browser: BrowserPolicy::new(address, host_names, cors_origins),
+            gateway_endpoint,
+            answers_probes,
+            own_authority: address.to_string(),
+        }
+    }
+
+    /// Each connection is one client of the server's memory.
+    pub(crate) fn new_client(&self) -> Client {
+        Client::new(&self.control.runtime.memory)
     }
 
     pub(crate) async fn answer(
@@ -54,122 +72,65 @@ impl Service {
         scheme: Scheme,
         head: Parts,
         body: Result<Bytes, BodyError>,
-    ) -> Response<Bytes> {
-        let headers = RequestHeaders::read(&head.headers);
-        let activity_id = ActivityId::new(headers.activity_id);
-        let work = pin!(self.dispatch(scheme, &head, &headers, body, activity_id));
-        let mut response = conclude(&head.method, head.uri.path(), activity_id, work).await;
-        self.browser.share(&headers, response.headers_mut());
-        response
+        client: &Client,
+    ) -> Result<Response<Bytes>, DropConnection> {
+        let trace = Trace::start(ActivityId::new(text(&head.headers, ACTIVITY_ID.name)));
+        let outcome = contain_panic(pin!(self.dispatch(scheme, &head, body, client, &trace))).await;
+        let mut response = outcome.unwrap_or_else(|error| Ok(plain_refusal(&error)))?;
+        stamp(&mut response, trace.activity_id);
+        self.browser.share(&head.headers, response.headers_mut());
+
+        let request = format_args!("{} {}", head.method, head.uri.path());
+        let charge = || text(response.headers(), REQUEST_CHARGE.name).unwrap_or_default();
+        trace.finish(request, response.status().as_u16(), fmt::from_fn(|f| f.write_str(charge())));
+        Ok(response)
     }
 
-    pub(crate) async fn answer_direct(&self, call: &Call<'_>) -> Response<Bytes> {
-        conclude(call.method, &call.path, call.activity_id, pin!(self.call(call))).await
-    }
-
-    /// For a request that does not say where it was sent.
-    pub(crate) fn own_url(&self) -> BaseUrl<'_> {
-        BaseUrl { scheme: Scheme::Https, authority: &self.own_authority }
-    }
-
+    /// The outer error is one of Cosmolite's own. The gateway words the service's errors itself.
     async fn dispatch(
         &self,
         scheme: Scheme,
         head: &Parts,
-        headers: &RequestHeaders<'_>,
         body: Result<Bytes, BodyError>,
-        activity_id: ActivityId<'_>,
-    ) -> Result<Response<Bytes>> {
-        let authority = head.uri.authority().map(Authority::as_str).or(headers.host);
+        client: &Client,
+        trace: &Trace<'_>,
+    ) -> Result<Result<Response<Bytes>, DropConnection>> {
+        let authority = head.uri.authority().map(Authority::as_str);
+        let authority = authority.or_else(|| text(&head.headers, HOST));
         let authority = authority.unwrap_or(&self.own_authority);
-        self.browser.check_host(headers, authority)?;
-        if let Some(answer) = self.browser.preflight(&head.method, headers) {
-            return answer;
+        self.browser.check_host(&head.headers, authority)?;
+        if let Some(response) = self.browser.preflight(&head.method, &head.headers) {
+            return response.map(Ok);
         }
 
-        let (method, path, body) = (&head.method, head.uri.path(), body?);
+        let path = head.uri.path();
         if let Some(name) = explorer::route(path) {
-            return self.explorer.answer(method, name);
+            return self.explorer.answer(&head.method, name).map(Ok);
         }
         if let Some(route) = control::route(path) {
+            let body = body?;
             if !control::is_open(route) {
-                self.config.credentials.check_bearer(headers.authorization)?;
+                self.pipeline.credentials.check_bearer(text(&head.headers, AUTHORIZATION))?;
             }
-            let query = head.uri.query().unwrap_or_default();
-            // Boxed, so that other requests do not carry the room for it.
-            return Box::pin(self.control.answer(method, route, query, body)).await;
+            // The future is boxed, so that other requests do not carry the room for it.
+            return Box::pin(control::answer(&self.control, route, head, body, client))
+                .await
+                .map(Ok);
         }
 
-        let advertised = self.config.gateway_endpoint.as_ref().map(Endpoint::as_base);
+        let advertised = self.gateway_endpoint.as_ref().map(Endpoint::as_base);
         let base_url = advertised.unwrap_or(BaseUrl { scheme, authority });
-        if self.config.answers_probes
-            && let Some(answer) = probes::answer(head, self.control.account(), base_url)
+        if self.answers_probes
+            && let Some(response) = probes::answer(head, self.control.account(), base_url)
         {
-            return Ok(answer);
+            return Ok(Ok(response));
         }
-        let call =
-            |path| Call { method, path, headers, body, base_url, activity_id, direct: false };
-        match AddressRequest::parse(path, head.uri.query().unwrap_or_default()) {
-            Some(request) => self.resolve(&request, &call(request.target()?)),
-            None => self.call(&call(ResourcePath::parse(path)?)).await,
-        }
-    }
-
-    fn resolve(&self, request: &AddressRequest, call: &Call<'_>) -> Result<Response<Bytes>> {
-        let principal = self.config.credentials.authenticate(call, auth::real_time())?;
-        if call.method != Method::GET {
-            return Err(Error::method_not_allowed());
-        }
-        Ok(crate::frontend::gateway::json_response(&request.answer(
-            &self.executor.account,
-            principal,
-            call.base_url,
-        )?))
-    }
-
-    /// The steps that do not depend on the transport.
-    async fn call(&self, call: &Call<'_>) -> Result<Response<Bytes>> {
-        let credentials = &self.config.credentials;
-        let route = call.path.route()?;
-        let principal = credentials.authenticate(call, auth::real_time())?;
-        if route == Route::Account && call.method == Method::GET {
-            let document = crate::frontend::gateway::account_document(
-                self.executor.account.config(),
-                call.base_url,
-            );
-            return Ok(crate::frontend::gateway::json_response(&document));
-        }
-        // A barrier waits for replicas to catch up, and there is only one.
-        if call.direct && call.method == Method::HEAD {
-            return Ok(crate::frontend::gateway::empty_response(Status::NoContent));
-        }
-        let request = Box::new(protocol::decode(call, route, principal, &credentials.key)?);
-        let Some(reply) = self.executor.execute(request).await else {
-            let mut unsent = Response::default();
-            unsent.extensions_mut().insert(DropConnection);
-            return Ok(unsent);
-        };
-        Ok(crate::frontend::gateway::encode(call, reply))
+        Ok(gateway::answer(&self.pipeline, head, body, base_url, client, trace).await)
     }
 }
 
-/// Turns whatever becomes of `work` into a reply, and logs it.
-async fn conclude(
-    method: &Method,
-    path: impl Display,
-    activity_id: ActivityId<'_>,
-    work: Pin<&mut impl Future<Output = Result<Response<Bytes>>>>,
-) -> Response<Bytes> {
-    let started = tracing::enabled!(Level::INFO).then(Instant::now);
-    let answer = contain_panic(work).await;
-    let mut response =
-        answer.unwrap_or_else(|error| ResponseBuilder::new().refuse(&error, activity_id));
-    crate::frontend::gateway::stamp(&mut response, activity_id);
-    if let Some(started) = started {
-        let (status, charge) =
-            (response.status().as_u16(), crate::frontend::gateway::charge_of(&response));
-        let took = started.elapsed();
-        tracing::info!("{method} {path} {status} {charge} RU {took:.1?} {activity_id}");
-    }
-    response
+/// An empty header counts as absent. One that is not UTF-8 does not, and matches no name or key.
+fn text(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
+    let value = headers.get(name).filter(|value| !value.is_empty())?;
+    Some(str::from_utf8(value.as_bytes()).unwrap_or("\u{fffd}"))
 }

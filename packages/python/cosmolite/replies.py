@@ -18,6 +18,9 @@ Operation = Literal[
     "queryPlan",
     "keyRanges",
     "metadata",
+    "account",
+    "addresses",
+    "barrier",
 ]
 
 

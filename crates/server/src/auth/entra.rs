@@ -13,9 +13,9 @@ const AUDIENCE: &str = "https://localhost.localhost";
 /// How far ahead of ours the issuer's clock may be.
 const SKEW_SECS: i64 = 5 * 60;
 
-/// The value is the service's substatus.
+/// What is wrong with a token. The value is the service's substatus.
 #[derive(Clone, Copy)]
-enum Fault {
+enum Defect {
     Format = 5003,
     Signature = 5004,
     NotYetValid = 5005,
@@ -25,41 +25,41 @@ enum Fault {
 }
 
 pub(super) fn verify(credentials: &Credentials, jwt: &str, now: i64) -> Result<()> {
-    check(credentials, jwt, now).map_err(|fault| {
-        let cause = match fault {
-            Fault::Format => "is not a JWT with an 'exp' claim".to_owned(),
-            Fault::Signature => {
+    check(credentials, jwt, now).map_err(|defect| {
+        let cause = match defect {
+            Defect::Format => "is not a JWT with an 'exp' claim".to_owned(),
+            Defect::Signature => {
                 "does not have the account key as its third part. To accept tokens \
-                                 from a real credential, use --entra-skip-signature-check"
+                 from a real credential, use --entra-skip-signature-check"
                     .to_owned()
             }
-            Fault::NotYetValid => "is not yet valid".to_owned(),
-            Fault::Expired => "has expired".to_owned(),
-            Fault::Issuer => format!("was not issued by an authority under {ISSUER_PREFIX}"),
-            Fault::Audience => format!("is not intended for {AUDIENCE}"),
+            Defect::NotYetValid => "is not yet valid".to_owned(),
+            Defect::Expired => "has expired".to_owned(),
+            Defect::Issuer => format!("was not issued by an authority under {ISSUER_PREFIX}"),
+            Defect::Audience => format!("is not intended for {AUDIENCE}"),
         };
         unauthorized(format!("Request blocked by Auth: Provided AAD token {cause}."))
-            .with_substatus(fault as u32)
+            .with_substatus(defect as u32)
     })
 }
 
-fn check(credentials: &Credentials, jwt: &str, now: i64) -> Result<(), Fault> {
-    let require = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
-    let (claims, signature) = parse(jwt).ok_or(Fault::Format)?;
+fn check(credentials: &Credentials, jwt: &str, now: i64) -> Result<(), Defect> {
+    let require = |holds: bool, defect| if holds { Ok(()) } else { Err(defect) };
+    let (claims, signature) = parse(jwt).ok_or(Defect::Format)?;
     let time = |name| claims.get(name).and_then(Value::as_f64).map(|seconds| seconds as i64);
     let text = |name| claims.get(name).and_then(Value::as_str).unwrap_or_default();
-    let expiry = time("exp").ok_or(Fault::Format)?;
+    let expiry = time("exp").ok_or(Defect::Format)?;
 
     if !credentials.entra_skip_signature_check {
-        require(credentials.key.is(&signature), Fault::Signature)?;
-        require(text("iss").starts_with(ISSUER_PREFIX), Fault::Issuer)?;
-        require(text("aud").trim_end_matches('/') == AUDIENCE, Fault::Audience)?;
+        require(credentials.key.is(&signature), Defect::Signature)?;
+        require(text("iss").starts_with(ISSUER_PREFIX), Defect::Issuer)?;
+        require(text("aud").trim_end_matches('/') == AUDIENCE, Defect::Audience)?;
     }
-    require(time("nbf").is_none_or(|start| start <= now + SKEW_SECS), Fault::NotYetValid)?;
-    require(now < expiry, Fault::Expired)
+    require(time("nbf").is_none_or(|start| start <= now + SKEW_SECS), Defect::NotYetValid)?;
+    require(now < expiry, Defect::Expired)
 }
 
-/// The claims and the third part.
+/// Returns the claims and the third part.
 fn parse(jwt: &str) -> Option<(Map<String, Value>, Vec<u8>)> {
     let decode = |part: &str| URL_SAFE_NO_PAD.decode(part.trim_end_matches('=')).ok();
     let object = |part| serde_json::from_slice::<Map<String, Value>>(&decode(part)?).ok();

@@ -1,3 +1,5 @@
+//! An account key, and the HMAC that it signs with.
+
 use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -15,7 +17,7 @@ const WELL_KNOWN_KEY: &str =
 #[derive(Clone)]
 pub struct AccountKey {
     text: Arc<str>,
-    /// Keyed once, which halves the hashing for each request.
+    /// The MAC is keyed once, which halves the hashing for each request.
     mac: Hmac<Sha256>,
 }
 
@@ -37,7 +39,7 @@ impl AccountKey {
         self.mac.clone().chain_update(message).finalize().into_bytes().into()
     }
 
-    /// Takes the same time wherever the signatures differ.
+    /// The check takes the same time wherever the signatures differ.
     pub(super) fn signed(&self, message: &[u8], signature: &[u8]) -> bool {
         self.mac.clone().chain_update(message).verify_slice(signature).is_ok()
     }
@@ -64,7 +66,7 @@ impl Default for AccountKey {
     }
 }
 
-/// Keeps the key out of logs.
+/// This keeps the key out of logs.
 impl fmt::Debug for AccountKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("AccountKey").finish_non_exhaustive()

@@ -1,5 +1,5 @@
 //! Checks a request's credential and says whose it is. What that principal may do is for the
-//! engine to decide. All times here are real ones: the emulator's clock has no say.
+//! engine to decide. Tokens follow real time. A signature may follow the emulator's clock as well.
 
 pub(crate) mod browser;
 mod entra;
@@ -7,26 +7,31 @@ mod key;
 mod resource_token;
 mod signature;
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use chrono::DateTime;
-use cosmolite_engine::{Error, Principal, Result, Status};
+use cosmolite_engine::{Account, Error, Principal, Result, Status};
+use percent_encoding::percent_decode_str;
 
 pub use self::key::{AccountKey, InvalidKey};
 pub(crate) use self::resource_token::ResourceTokenMint;
-use crate::protocol::{Call, percent};
+use crate::protocol::Call;
+
+/// An HTTP date has four digits for its year.
+const HTTP_DATE_SECS_MAX: i64 = 253_402_300_799;
 
 /// The credentials that the account accepts.
 #[derive(Clone, Debug, Default)]
 pub struct Credentials {
     pub key: AccountKey,
     pub read_only_key: Option<AccountKey>,
-    /// Takes any unexpired JWT for an Entra ID token, whoever signed it.
+    /// The account takes any unexpired JWT for an Entra ID token, whoever signed it.
     pub entra_skip_signature_check: bool,
 }
 
 impl Credentials {
-    pub(crate) fn authenticate(&self, call: &Call<'_>, now: i64) -> Result<Principal> {
+    /// `account` is asked only for its clock.
+    pub(crate) fn authenticate(&self, call: &Call<'_>, account: &Account) -> Result<Principal> {
+        let now = real_time();
         let header = call.headers.authorization.ok_or_else(|| {
             unauthorized(
                 "Required Header authorization is missing. Ensure a valid Authorization token is \
@@ -34,7 +39,7 @@ impl Credentials {
             )
         })?;
         // SDKs percent-encode the header, except that JavaScript leaves Entra ID tokens as they are.
-        let header = percent::decode(header).unwrap_or_default();
+        let header = percent_decode_str(header).decode_utf8_lossy();
         let (mut kind, mut version, mut signature) = (None, None, None);
         for pair in header.split('&') {
             kind = kind.or(pair.strip_prefix("type="));
@@ -43,7 +48,7 @@ impl Credentials {
         }
         match (kind, version, signature) {
             (Some("master"), Some(_), Some(signature)) => {
-                signature::verify(self, call, signature, now)
+                signature::verify(self, call, signature, now, || account.clock().now.into())
             }
             (Some("resource"), Some(_), Some(token)) => {
                 resource_token::verify(&self.key, token, now).map(Principal::ResourceToken)
@@ -56,6 +61,12 @@ impl Credentials {
                  type 'master', 'resource' or 'aad'.",
             )),
         }
+    }
+
+    /// Whether the call is signed with a key, and the signature covers this very path.
+    pub(crate) fn is_signed_for(&self, call: &Call<'_>, account: &Account) -> bool {
+        let principal = self.authenticate(call, account);
+        matches!(principal, Ok(Principal::MasterKey | Principal::ReadOnlyKey))
     }
 
     /// The control API takes the account key itself, so that `curl` is enough to call it.
@@ -71,24 +82,25 @@ impl Credentials {
     }
 }
 
-/// Unix seconds.
+/// The time is in Unix seconds.
 pub(crate) fn real_time() -> i64 {
     SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64)
 }
 
 fn unauthorized(text: impl Into<String>) -> Error {
-    Error::new(Status::Unauthorized, text).bare()
+    Error::plain(Status::Unauthorized, text)
 }
 
-/// For a genuine signature or resource token that is used too early or too late.
+/// Refuses a genuine signature or resource token that is used too early or too late.
 fn out_of_date(start: i64, expiry: i64, now: i64) -> Error {
     let [start, expiry, now] = [start, expiry, now].map(|seconds| {
-        DateTime::from_timestamp(seconds, 0).unwrap_or_default().format("%a, %d %b %Y %T GMT")
+        let since_epoch = Duration::from_secs(seconds.clamp(0, HTTP_DATE_SECS_MAX).cast_unsigned());
+        httpdate::fmt_http_date(UNIX_EPOCH + since_epoch)
     });
     let text = format!(
         "The authorization token is not valid at the current time. Please create another token \
          and retry (token start time: {start}, token expiry time: {expiry}, current server time: \
          {now})."
     );
-    Error::new(Status::Forbidden, text).bare()
+    Error::plain(Status::Forbidden, text)
 }

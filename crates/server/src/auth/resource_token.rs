@@ -33,11 +33,10 @@ impl ResourceTokenMint {
         let seconds = lifetime.map_or(Some(LIFETIME_SECS_DEFAULT), |text| text.parse().ok());
         let seconds = seconds.filter(|seconds| (1..=LIFETIME_SECS_MAX).contains(seconds));
         let seconds = seconds.ok_or_else(|| {
-            Error::bad_request(format!(
+            Error::plain_bad_request(format!(
                 "The header 'x-ms-documentdb-expiry-seconds' must be a number from 1 to \
                  {LIFETIME_SECS_MAX}."
             ))
-            .bare()
         })?;
         Ok(Self { key: key.clone(), start: now, expiry: now + seconds })
     }

@@ -7,7 +7,8 @@ use http::Method;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::{AccountKey, Credentials, out_of_date, unauthorized};
-use crate::protocol::{Call, RequestHeaders, ResourcePath, parse_http_date};
+use crate::protocol::headers::parse_http_date;
+use crate::protocol::{Call, RequestHeaders, ResourcePath};
 
 /// How long a signature lasts, and how far ahead of ours the client's clock may be.
 const WINDOW_SECS: i64 = 15 * 60;
@@ -17,6 +18,7 @@ pub(super) fn verify(
     call: &Call<'_>,
     signature: &str,
     now: i64,
+    emulated_now: impl FnOnce() -> i64,
 ) -> Result<Principal> {
     let date = call.headers.ms_date.or(call.headers.date).ok_or_else(|| {
         unauthorized(
@@ -45,7 +47,9 @@ pub(super) fn verify(
         )));
     };
 
-    if (now - signed_at).abs() > WINDOW_SECS {
+    // A test may move the application's clock along with the emulator's.
+    let is_current = |now: i64| (now - signed_at).abs() <= WINDOW_SECS;
+    if !is_current(now) && !is_current(emulated_now()) {
         return Err(out_of_date(signed_at, signed_at + WINDOW_SECS, now));
     }
     Ok(principal)
@@ -54,7 +58,8 @@ pub(super) fn verify(
 impl AccountKey {
     /// The `Authorization` header of a request for `path` whose `x-ms-date` is `date`.
     pub fn authorization(&self, method: &Method, path: &str, date: &str) -> Result<String> {
-        let headers = RequestHeaders { ms_date: Some(date), ..RequestHeaders::default() };
+        let mut headers = RequestHeaders::default();
+        headers.ms_date = Some(date);
         let payload = payload(method, &ResourcePath::parse(path)?, &headers);
         let signature = STANDARD.encode(self.sign(payload.as_bytes()));
         let header = format!("type=master&ver=1.0&sig={signature}");
@@ -62,7 +67,7 @@ impl AccountKey {
     }
 }
 
-/// Five lines: the verb, the resource type, the link, and one for each date header. All but the
+/// The payload has five lines: the verb, the resource type, the link, and one for each date header. All but the
 /// names in the link are in lower case.
 fn payload(method: &Method, path: &ResourcePath<'_>, headers: &RequestHeaders<'_>) -> String {
     let push_lower = |payload: &mut String, line: &str| {
@@ -72,7 +77,7 @@ fn payload(method: &Method, path: &ResourcePath<'_>, headers: &RequestHeaders<'_
     };
     let mut payload = String::with_capacity(192);
     push_lower(&mut payload, method.as_str());
-    push_lower(&mut payload, path.signed_type());
+    push_lower(&mut payload, path.resource_type());
     path.write_signed_link(&mut payload);
     payload.push('\n');
     push_lower(&mut payload, headers.ms_date.unwrap_or_default());

@@ -43,7 +43,7 @@ impl Explorer {
         }
         let found = media_type(name).and_then(|media_type| Some((media_type, self.read(name)?)));
         let (media_type, body) = found.ok_or_else(|| {
-            Error::new(Status::NotFound, "The explorer has no such file. Open /_explorer/.").bare()
+            Error::plain(Status::NotFound, "The explorer has no such file. Open /_explorer/.")
         })?;
         let mut response = Response::new(body);
         for (name, value) in [
@@ -59,7 +59,7 @@ impl Explorer {
     }
 
     fn read(&self, name: &str) -> Option<Bytes> {
-        // Where scripts written for Microsoft's emulator fetch the certificate.
+        // Scripts written for Microsoft's emulator fetch the certificate here.
         if name == "emulator.pem" {
             return Some(self.certificate.clone());
         }

@@ -1,4 +1,9 @@
-//! The ways in. Each turns its own kind of request into calls on the runtime.
+//! The ways in. Each turns its own kind of request into calls on the runtime, and encodes what
+//! comes back. None imports another: what two of them need is in `protocol`.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `control`, `direct`, `explorer`, `gateway`, `probes` | One kind of request each |
 
 pub(crate) mod control;
 pub(crate) mod direct;

@@ -8,8 +8,9 @@ use http::request::Parts;
 use http::{Method, Response, StatusCode};
 use serde_json::json;
 
-use super::gateway::{account_document, json_response};
-use crate::config::BaseUrl;
+use crate::protocol::BaseUrl;
+use crate::protocol::account::account_document;
+use crate::protocol::response::json_response;
 
 pub(crate) fn answer(
     head: &Parts,
@@ -23,10 +24,10 @@ pub(crate) fn answer(
     }
     match head.uri.path() {
         "/alive" | "/ready" | "/status" | "/health" => {
-            Some(json_response(&json!({ "alive": true, "ready": true })))
+            Some(json_response(json!({ "alive": true, "ready": true }).to_string()))
         }
         "/" if wants_a_page(head) => Some(redirect_to_explorer()),
-        "/" => Some(json_response(&account_document(account.config(), base_url))),
+        "/" => Some(json_response(account_document(account.config(), base_url).to_string())),
         _ => None,
     }
 }
@@ -37,7 +38,7 @@ fn wants_a_page(head: &Parts) -> bool {
     accepted.is_some_and(|types| types.contains("application/xhtml+xml"))
 }
 
-/// With no host, so that it holds behind a mapped port.
+/// The target has no host, so that it holds behind a mapped port.
 fn redirect_to_explorer() -> Response<Bytes> {
     let mut response = Response::default();
     *response.status_mut() = StatusCode::FOUND;

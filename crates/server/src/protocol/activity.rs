@@ -1,8 +1,10 @@
+//! The id by which a client, a reply and the log refer to one request.
+
 use std::fmt;
 
 use cosmolite_model::Guid;
 
-/// The GUID that names a request in its reply and in the log: the client's, or else a new one.
+/// This is the client's GUID, or else a new one.
 #[derive(Clone, Copy)]
 pub(crate) enum ActivityId<'a> {
     Text(&'a str),

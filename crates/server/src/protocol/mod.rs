@@ -1,32 +1,29 @@
-//! The service's REST API, as translation: a [`Call`] becomes one typed operation, and the
-//! engine's reply becomes a status, headers and a body.
+//! The service's protocol, as translation. A [`Call`] is decoded to a typed [`Task`], and what
+//! comes of it is an [`Answer`]. Neither knows which transport carried the request.
 
-pub(crate) mod activity;
-pub(crate) mod batch;
+pub(crate) mod account;
+mod activity;
+pub(crate) mod addresses;
+mod answer;
+mod batch;
+mod call;
 mod decode;
+mod endpoint;
 pub(crate) mod headers;
+mod operation;
 mod path;
-pub(crate) mod percent;
+pub(crate) mod query_string;
+pub(crate) mod quota;
 mod replica;
+pub(crate) mod response;
 
-pub(crate) use self::replica::Replica;
-use bytes::Bytes;
-use http::Method;
-
-use self::activity::ActivityId;
-pub(crate) use self::decode::decode;
-pub(crate) use self::headers::{RequestHeaders, parse_http_date};
+pub(crate) use self::activity::ActivityId;
+pub(crate) use self::answer::{Answer, Content, DropConnection, escape_component, overloaded};
+pub(crate) use self::call::{BodyError, Call, Channel};
+pub(crate) use self::decode::{Task, decode};
+pub(crate) use self::endpoint::{BaseUrl, Scheme};
+pub use self::endpoint::{Endpoint, InvalidEndpoint};
+pub(crate) use self::headers::RequestHeaders;
+pub(crate) use self::operation::OperationKind;
 pub(crate) use self::path::{ResourcePath, Route};
-use crate::config::BaseUrl;
-
-/// A request for a resource, whatever transport carried it.
-pub(crate) struct Call<'a> {
-    pub(crate) method: &'a Method,
-    pub(crate) path: ResourcePath<'a>,
-    pub(crate) headers: &'a RequestHeaders<'a>,
-    pub(crate) body: Bytes,
-    pub(crate) base_url: BaseUrl<'a>,
-    pub(crate) activity_id: ActivityId<'a>,
-    /// It was sent to a replica, past the gateway.
-    pub(crate) direct: bool,
-}
+pub(crate) use self::replica::Replica;

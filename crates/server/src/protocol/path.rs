@@ -1,3 +1,5 @@
+//! The path of a resource: what it addresses, and what a signature covers of it.
+
 use std::borrow::Cow;
 use std::fmt;
 
@@ -5,8 +7,6 @@ use cosmolite_engine::{ContainerPath, Error, MetadataFeed, Name, Result, ScriptK
 use cosmolite_model::{Rid, RidKind};
 use percent_encoding::percent_decode_str;
 use smallvec::SmallVec;
-
-use super::percent;
 
 /// Feeds alternate with the names in them, as in `dbs/d/colls/c/docs/i`.
 pub(crate) struct ResourcePath<'a> {
@@ -30,7 +30,7 @@ impl<'a> ResourcePath<'a> {
     pub(crate) fn parse(raw: &'a str) -> Result<Self> {
         let mut segments = SmallVec::<[Cow<'_, str>; 6]>::new();
         for segment in raw.split('/').filter(|segment| !segment.is_empty()) {
-            segments.push(percent::decode(segment).ok_or_else(invalid_url)?);
+            segments.push(percent_decode_str(segment).decode_utf8().map_err(|_| invalid_url())?);
         }
         let by_rid = match &segments[..] {
             [feed, ..] if feed == "offers" => true,
@@ -42,7 +42,7 @@ impl<'a> ResourcePath<'a> {
         Ok(Self { segments, by_rid })
     }
 
-    /// From segments that are not escaped.
+    /// The segments are not escaped.
     pub(crate) fn of_segments(segments: impl Iterator<Item = Cow<'a, str>>, by_rid: bool) -> Self {
         Self { segments: segments.collect(), by_rid }
     }
@@ -78,8 +78,8 @@ impl<'a> ResourcePath<'a> {
         Ok(Route::Metadata { feed, name: self.last_name()? })
     }
 
-    /// The resource type that a signature covers.
-    pub(crate) fn signed_type(&self) -> &str {
+    /// The last feed in the path, such as `docs`. A signature covers it.
+    pub(crate) fn resource_type(&self) -> &str {
         self.signed_segments().iter().step_by(2).next_back().map_or("", |feed| feed)
     }
 
@@ -95,7 +95,7 @@ impl<'a> ResourcePath<'a> {
         }
     }
 
-    pub(crate) fn segments(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn segments(&self) -> impl Iterator<Item = &str> + Clone {
         self.segments.iter().map(|segment| &**segment)
     }
 
@@ -103,7 +103,7 @@ impl<'a> ResourcePath<'a> {
         if self.is_delete_by_key() { &self.segments[..4] } else { &self.segments }
     }
 
-    fn is_feed(&self) -> bool {
+    pub(crate) fn is_feed(&self) -> bool {
         self.segments.len() % 2 == 1
     }
 
@@ -126,7 +126,7 @@ impl<'a> ResourcePath<'a> {
         }
         let rid = Rid::parse(text).filter(|rid| rid.kind().feed() == feed);
         rid.map(Name::Rid).ok_or_else(|| {
-            Error::bad_request(format!("Failed to parse the value '{text}' as ResourceId.")).bare()
+            Error::plain_bad_request(format!("Failed to parse the value '{text}' as ResourceId."))
         })
     }
 }
@@ -149,7 +149,7 @@ pub(crate) fn check_gateway_can_address(item: &Name) -> Result<()> {
         let text = "The input authorization token can't serve the request. The gateway cannot \
                     address an item whose id has '#', '/', '\\', a final space or an escape such \
                     as '%20'.";
-        return Err(Error::new(Status::Unauthorized, text).bare());
+        return Err(Error::plain(Status::Unauthorized, text));
     }
     Ok(())
 }
@@ -158,12 +158,13 @@ fn refuse(feeds: &[&str]) -> Error {
     match feeds {
         ["media"] | ["dbs", "colls", "docs", "attachments"] => Error::unsupported("attachments"),
         ["dbs", "clientencryptionkeys"] => Error::unsupported("client encryption keys"),
+        ["operations"] => Error::unsupported("distributed transactions"),
         _ => invalid_url(),
     }
 }
 
 fn invalid_url() -> Error {
-    Error::bad_request("Request url is invalid.").bare()
+    Error::plain_bad_request("Request url is invalid.")
 }
 
 #[cfg(test)]
@@ -186,7 +187,7 @@ mod tests {
         ] {
             let (path, mut signed) = (ResourcePath::parse(raw).unwrap(), String::new());
             path.write_signed_link(&mut signed);
-            assert_eq!((path.signed_type(), &*signed), (kind, link), "{raw}");
+            assert_eq!((path.resource_type(), &*signed), (kind, link), "{raw}");
         }
     }
 

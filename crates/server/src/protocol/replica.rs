@@ -1,3 +1,5 @@
+//! The replicas that a client in Direct mode addresses.
+
 use std::fmt;
 
 use cosmolite_model::{Guid, Rid};
@@ -6,7 +8,7 @@ use cosmolite_model::{Guid, Rid};
 /// send back with each request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Replica {
-    /// Holds databases, containers, users and permissions.
+    /// The master partition holds databases, containers, users and permissions.
     Master,
     Range {
         container: Rid,

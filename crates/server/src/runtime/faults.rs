@@ -2,20 +2,21 @@
 
 use std::time::Duration;
 
-use cosmolite_engine::{Error, Result, Status};
+use cosmolite_engine::{Error, Result, Status, substatus};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-use super::summary::{OperationKind, Summary};
+use super::summary::Summary;
+use crate::protocol::OperationKind;
 
 const RULES_MAX: usize = 100;
 const DELAY_MS_MAX: u64 = 10 * 60 * 1000;
 const DEFAULT_RETRY_AFTER_MS: u64 = 100;
-/// With the substatus that the service most often gives each.
+/// A rule may give these statuses. Each has the substatus that the service most often gives it.
 const STATUSES: [(Status, Option<u32>); 6] = [
     (Status::RequestTimeout, None),
-    (Status::Gone, Some(1002)),
-    (Status::TooManyRequests, Some(3200)),
+    (Status::Gone, Some(substatus::PARTITION_KEY_RANGE_GONE)),
+    (Status::TooManyRequests, Some(substatus::RU_BUDGET_EXCEEDED)),
     (Status::RetryWith, None),
     (Status::InternalServerError, None),
     (Status::ServiceUnavailable, None),
@@ -25,14 +26,14 @@ const STATUSES: [(Status, Option<u32>); 6] = [
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct RuleSpec {
-    /// If empty, every operation on items.
+    /// An empty list stands for every operation on items.
     #[serde(default)]
     operations: Vec<OperationKind>,
     database: Option<String>,
     container: Option<String>,
-    /// How many times it strikes in all.
+    /// The rule applies this many times in all.
     count: Option<u64>,
-    /// The share of matching requests that it strikes.
+    /// The rule applies to this share of the requests that match it.
     rate: Option<f64>,
     #[serde(default)]
     seed: u64,
@@ -40,13 +41,13 @@ pub(crate) struct RuleSpec {
     substatus: Option<u32>,
     retry_after_ms: Option<u64>,
     delay_ms: Option<u64>,
-    drop: Option<Moment>,
+    drop: Option<DropPoint>,
 }
 
 /// When the connection is dropped: before the request has had any effect, or after all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) enum Moment {
+pub(crate) enum DropPoint {
     Before,
     After,
 }
@@ -56,7 +57,7 @@ pub(crate) struct Rule {
     id: u64,
     #[serde(flatten)]
     spec: RuleSpec,
-    /// How many times it has struck.
+    /// The rule has applied this many times.
     hits: u64,
     #[serde(skip)]
     fault: Fault,
@@ -69,16 +70,11 @@ pub(crate) struct Rule {
 pub(crate) struct Fault {
     pub(crate) delay: Option<Duration>,
     pub(crate) error: Option<Error>,
-    pub(crate) drop: Option<Moment>,
+    pub(crate) drop: Option<DropPoint>,
 }
 
-/// On a response, tells the transport to close the connection instead of sending it.
-#[derive(Clone, Copy, Debug, thiserror::Error)]
-#[error("a fault rule dropped the connection")]
-pub(crate) struct DropConnection;
-
 #[derive(Default)]
-pub(crate) struct Faults(Mutex<Rules>);
+pub(crate) struct FaultRules(Mutex<Rules>);
 
 #[derive(Default)]
 struct Rules {
@@ -86,20 +82,19 @@ struct Rules {
     last_id: u64,
 }
 
-impl Faults {
+impl FaultRules {
     pub(crate) fn add(&self, spec: RuleSpec) -> Result<Rule> {
         let fault = spec
             .fault()
-            .map_err(|cause| Error::bad_request(format!("The rule is invalid: {cause}.")).bare())?;
+            .map_err(|cause| Error::plain_bad_request(format!("The rule is invalid: {cause}.")))?;
         let mut rules = self.0.lock();
         if rules.list.len() >= RULES_MAX {
             rules.list.retain(|rule| !rule.is_spent());
         }
         if rules.list.len() >= RULES_MAX {
-            return Err(Error::bad_request(format!(
+            return Err(Error::plain_bad_request(format!(
                 "There are {RULES_MAX} fault rules already; delete some."
-            ))
-            .bare());
+            )));
         }
         rules.last_id += 1;
         let rule = Rule {
@@ -121,7 +116,7 @@ impl Faults {
         let list = &mut self.0.lock().list;
         let index = list.iter().position(|rule| id.parse() == Ok(rule.id));
         list.remove(index.ok_or_else(|| {
-            Error::new(Status::NotFound, format!("There is no fault rule {id}.")).bare()
+            Error::plain(Status::NotFound, format!("There is no fault rule {id}."))
         })?);
         Ok(())
     }
@@ -130,9 +125,9 @@ impl Faults {
         self.0.lock().list.clear();
     }
 
-    /// The fault of the oldest rule that strikes this request, if any does.
-    pub(crate) fn strike(&self, request: &Summary) -> Option<Fault> {
-        self.0.lock().list.iter_mut().find_map(|rule| rule.strike(request))
+    /// Returns the fault of the oldest rule that applies to this request, and counts the hit.
+    pub(super) fn fault_for(&self, request: &Summary) -> Option<Fault> {
+        self.0.lock().list.iter_mut().find_map(|rule| rule.apply(request))
     }
 }
 
@@ -141,12 +136,12 @@ impl Rule {
         self.spec.count.is_some_and(|count| self.hits >= count)
     }
 
-    fn strike(&mut self, request: &Summary) -> Option<Fault> {
-        let strikes = !self.is_spent()
+    fn apply(&mut self, request: &Summary) -> Option<Fault> {
+        let applies = !self.is_spent()
             && self.spec.matches(request)
             && self.spec.rate.is_none_or(|rate| self.random.f64() < rate);
-        self.hits += u64::from(strikes);
-        strikes.then(|| self.fault.clone())
+        self.hits += u64::from(applies);
+        applies.then(|| self.fault.clone())
     }
 }
 

@@ -1,9 +1,62 @@
-//! What happens between a typed request and its reply.
+//! What the server keeps for one account, and what happens between a call and its answer.
 
-pub(crate) mod executor;
+mod control;
 pub(crate) mod faults;
-pub(crate) mod lanes;
-pub(crate) mod request_log;
-pub(crate) mod scheduler;
-pub(crate) mod summary;
-pub(crate) mod work;
+mod memory;
+mod panics;
+mod pipeline;
+mod pools;
+mod request_log;
+mod scheduler;
+mod summary;
+mod trace;
+
+use std::sync::Arc;
+
+use cosmolite_engine::{Account, Result};
+
+pub use self::control::Control;
+use self::faults::FaultRules;
+pub(crate) use self::memory::{Client, Lease, MemoryBudget};
+pub(crate) use self::panics::contain_panic;
+pub(crate) use self::pipeline::Pipeline;
+pub use self::pools::BLOCKING_THREADS;
+use self::pools::Pools;
+use self::request_log::RequestLog;
+use self::scheduler::Scheduler;
+pub(crate) use self::trace::Trace;
+
+pub(crate) struct Runtime {
+    pub(crate) account: Arc<Account>,
+    pub(crate) faults: FaultRules,
+    pub(crate) log: RequestLog,
+    pub(crate) memory: Arc<MemoryBudget>,
+    pub(crate) scheduler: Scheduler,
+    pools: Pools,
+}
+
+impl Runtime {
+    fn new(account: Account) -> Self {
+        let account = Arc::new(account);
+        Self {
+            faults: FaultRules::default(),
+            log: RequestLog::default(),
+            memory: Arc::default(),
+            scheduler: Scheduler::new(Arc::clone(&account)),
+            pools: Pools::new(),
+            account,
+        }
+    }
+
+    /// Returns the account to its seed, and forgets the fault rules and the log. It may block.
+    pub(crate) fn reset(&self) -> Result<()> {
+        self.account.reset()?;
+        self.forget_faults_and_log();
+        Ok(())
+    }
+
+    fn forget_faults_and_log(&self) {
+        self.faults.clear();
+        self.log.clear();
+    }
+}

@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use cosmolite_engine::{Charge, DataCall, MetadataAction, Operation, Outcome, Reply};
+use cosmolite_engine::{Charge, DataCall, MetadataAction, Operation};
 use cosmolite_model::json;
 use parking_lot::Mutex;
 use serde::{Serialize, Serializer};
 
 use super::summary::Summary;
+use crate::protocol::Answer;
 
 const ENTRIES_MAX: usize = 1000;
 const QUERY_BYTES_MAX: usize = 4096;
@@ -16,7 +17,7 @@ const QUERY_BYTES_MAX: usize = 4096;
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Entry {
-    /// Rises by one with each request, and never starts again.
+    /// The number rises by one with each request, and never starts again.
     sequence: u64,
     #[serde(flatten)]
     summary: Summary,
@@ -24,14 +25,21 @@ pub(crate) struct Entry {
     substatus: Option<u32>,
     charge: Charge,
     duration_ms: f64,
-    query: Option<QueryText>,
-
-    scanned: bool,
-    /// A fault rule struck it.
-    fault: bool,
+    #[serde(flatten)]
+    notes: Notes,
 }
 
-/// Taken from a query's body only when somebody reads the log, unless the body is long.
+/// What the pipeline learns of a request on its way, and the answer does not show.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(super) struct Notes {
+    pub(super) query: Option<QueryText>,
+    /// A query read items that no index had picked, or that its filter then dropped.
+    pub(super) scanned: bool,
+    /// A fault rule applied to the request.
+    pub(super) fault: bool,
+}
+
+/// The text is taken from a query's body only when somebody reads the log, unless the body is long.
 #[derive(Clone, Debug)]
 pub(crate) enum QueryText {
     Body(Box<[u8]>),
@@ -73,27 +81,15 @@ impl Serialize for QueryText {
 }
 
 impl Entry {
-    pub(crate) fn new(
-        summary: Summary,
-        query: Option<QueryText>,
-        reply: &Reply,
-        took: Duration,
-        fault: bool,
-    ) -> Self {
-        let (status, substatus) = match &reply.result {
-            Ok(outcome) => (outcome.status(), None),
-            Err(error) => (error.status, error.substatus),
-        };
+    pub(super) fn new(summary: Summary, notes: Notes, answer: &Answer, took: Duration) -> Self {
         Self {
             sequence: 0,
             summary,
-            status: status.code(),
-            substatus,
-            charge: reply.receipt.charge,
+            status: answer.status().code(),
+            substatus: answer.substatus(),
+            charge: answer.receipt.charge,
             duration_ms: took.as_micros() as f64 / 1000.0,
-            query,
-            scanned: matches!(&reply.result, Ok(Outcome::Page(page)) if page.diagnostics.scanned),
-            fault,
+            notes,
         }
     }
 }
@@ -118,7 +114,7 @@ impl RequestLog {
         entries.recent.push_back(Entry { sequence, ..entry });
     }
 
-    /// Oldest first.
+    /// Returns the later entries, oldest first.
     pub(crate) fn after(&self, sequence: u64) -> Vec<Entry> {
         self.0.lock().recent.iter().filter(|entry| entry.sequence > sequence).cloned().collect()
     }

@@ -1,3 +1,5 @@
+//! Accepts connections until the server stops.
+
 use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,9 +11,9 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::connection::Connection;
 use super::{CONNECTIONS_MAX, Identity, Listeners, SHUTDOWN_TIMEOUT};
-use crate::router::Service;
+use crate::router::Router;
 
-/// Gives open connections the time to close and free their descriptors.
+/// The delay gives open connections the time to close and free their descriptors.
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(20);
 /// At the limit, each connection that closes lets one in, and the next fails again.
 const WARNING_INTERVAL: Duration = Duration::from_secs(60);
@@ -20,14 +22,14 @@ const WARNING_INTERVAL: Duration = Duration::from_secs(60);
 pub(crate) async fn serve(
     listeners: Listeners,
     identity: Identity,
-    service: Arc<Service>,
+    router: Arc<Router>,
     shutdown: impl Future<Output = ()>,
 ) -> io::Result<()> {
     let slots = Arc::new(Semaphore::new(CONNECTIONS_MAX as usize));
     let (stop, stopping) = watch::channel(());
-    let connection = Connection { service, identity, stopping };
+    let connection = Connection { router, identity, stopping };
     let mut acceptors = JoinSet::new();
-    // All of them first: a crowd at one could take the descriptor that the next needs.
+    // All are copied first, since a crowd at one could take the descriptor that the next needs.
     let copies = listeners.sockets.iter().map(|socket| TcpListener::from_std(socket.try_clone()?));
     for listener in copies.collect::<io::Result<Vec<_>>>()? {
         acceptors.spawn(accept_forever(listener, Arc::clone(&slots), connection.clone()));

@@ -1,3 +1,5 @@
+//! Serves one connection, in whichever protocol its client speaks.
+
 use std::io;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
@@ -13,11 +15,11 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::stream::ClientStream;
-use super::{
-    HEAD_BYTES_MAX, IDLE_TIMEOUT, Identity, STALL_TIMEOUT, STREAMS_MAX, Scheme, body, direct,
-};
-use crate::router::Service;
-use crate::runtime::faults::DropConnection;
+use super::{HEAD_BYTES_MAX, IDLE_TIMEOUT, Identity, STALL_TIMEOUT, STREAMS_MAX, body, direct};
+use crate::frontend::direct::is_opening;
+use crate::protocol::{DropConnection, Scheme};
+use crate::router::Router;
+use crate::runtime::Client;
 
 /// The first byte of a TLS handshake record.
 const TLS_HANDSHAKE: u8 = 0x16;
@@ -25,7 +27,7 @@ const TLS_HANDSHAKE: u8 = 0x16;
 /// What each connection needs.
 #[derive(Clone)]
 pub(super) struct Connection {
-    pub(super) service: Arc<Service>,
+    pub(super) router: Arc<Router>,
     pub(super) identity: Identity,
     pub(super) stopping: watch::Receiver<()>,
 }
@@ -37,7 +39,7 @@ impl Connection {
         self.promptly(socket.peek(&mut first)).await?;
         if first == [TLS_HANDSHAKE] {
             let acceptor = self.identity.acceptor();
-            // Boxed, so that plain connections do not carry the room for a TLS session.
+            // The future is boxed, so that plain connections do not carry the room for a TLS session.
             let secure = async move {
                 let stream = self.promptly(acceptor.accept(socket)).await?;
                 self.serve_stream(stream, Scheme::Https).await
@@ -54,21 +56,40 @@ impl Connection {
         S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
     {
         let stream = self.promptly(ClientStream::open(stream)).await?;
-        if crate::frontend::direct::is_opening(stream.opening()) {
-            return direct::serve(stream, self.service, self.stopping).await;
+        let client = self.router.new_client();
+        let serving = async {
+            if is_opening(stream.opening()) {
+                let pipeline = Arc::clone(&self.router.pipeline);
+                direct::serve(stream, pipeline, client.clone(), self.stopping).await
+            } else {
+                self.serve_http(stream, scheme, client.clone()).await
+            }
+        };
+        tokio::select! {
+            biased;
+            () = client.evicted() => Err(io::Error::other("its memory was needed for other clients")),
+            outcome = serving => outcome,
         }
-        let service = Arc::clone(&self.service);
+    }
+
+    async fn serve_http<S>(
+        self,
+        stream: ClientStream<S>,
+        scheme: Scheme,
+        client: Client,
+    ) -> io::Result<()>
+    where
+        S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    {
+        let shared = Arc::new((Arc::clone(&self.router), client));
         let handler = service_fn(move |request: http::Request<Incoming>| {
-            let service = Arc::clone(&service);
+            let shared = Arc::clone(&shared);
             async move {
-                let (head, body) = request.into_parts();
-                let body = body::read(&head, body, &body::ROOM).await;
-                let response = service.answer(scheme, head, body).await;
+                let ((router, client), (head, body)) = (&*shared, request.into_parts());
+                let body = body::read(&head, body, client).await;
                 // On an error hyper closes an HTTP/1.1 connection, and resets an HTTP/2 stream.
-                match response.extensions().get::<DropConnection>() {
-                    Some(&dropped) => Err(dropped),
-                    None => Ok(response.map(Full::new)),
-                }
+                let response = router.answer(scheme, head, body, client).await?;
+                Ok::<_, DropConnection>(response.map(Full::new))
             }
         });
 
@@ -96,7 +117,7 @@ impl Connection {
         }
     }
 
-    /// A step before the first request, which holds up neither a slot for long nor a shutdown.
+    /// Runs a step before the first request, so that it holds up neither a slot for long nor a shutdown.
     async fn promptly<T>(&mut self, step: impl Future<Output = io::Result<T>>) -> io::Result<T> {
         tokio::select! {
             outcome = timeout(STALL_TIMEOUT, step) => outcome?,

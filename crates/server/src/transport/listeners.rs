@@ -1,3 +1,5 @@
+//! Binds the listening sockets.
+
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpListener};
 

@@ -1,3 +1,5 @@
+//! The byte stream of one connection.
+
 use std::io::{self, ErrorKind, IoSlice};
 use std::pin::Pin;
 use std::task::{Context, Poll};

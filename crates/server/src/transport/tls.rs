@@ -1,7 +1,8 @@
+//! The certificate and the settings of TLS.
+
 use std::sync::Arc;
 
-use base64::Engine as _;
-use base64::engine::general_purpose::STANDARD;
+use pem::{EncodeConfig, LineEnding, Pem};
 use rustls::ServerConfig;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -40,14 +41,12 @@ impl Identity {
     }
 }
 
-/// ring, which builds and starts much faster than the default provider.
+/// The provider is ring, which builds and starts much faster than the default provider.
 #[allow(deprecated, reason = "an emulator's traffic can do without post-quantum key exchange")]
 pub fn crypto_provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
 pub fn pem_block(label: &str, der: &[u8]) -> String {
-    // 48 bytes fill a line of 64 characters.
-    let lines: String = der.chunks(48).map(|line| STANDARD.encode(line) + "\n").collect();
-    format!("-----BEGIN {label}-----\n{lines}-----END {label}-----\n")
+    pem::encode_config(&Pem::new(label, der), EncodeConfig::new().set_line_ending(LineEnding::LF))
 }

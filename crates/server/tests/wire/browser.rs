@@ -20,9 +20,18 @@ async fn a_browser_must_use_a_name_of_ours() {
     ] {
         for call in [server.get("/dbs"), server.control(Method::GET, "clock")] {
             let call = call.header("host", host);
-            call.clone().header("origin", PAGE).expect(status).await;
-            call.clone().header("sec-fetch-site", "same-origin").expect(status).await;
-            call.expect(200).await;
+            for (name, value) in [
+                ("origin", PAGE),
+                ("sec-fetch-site", "same-origin"),
+                ("referer", PAGE),
+                ("user-agent", "Mozilla/5.0 (X11; Linux x86_64)"),
+                ("accept-language", ""),
+            ] {
+                call.clone().header(name, value).expect(status).await;
+            }
+            for agent in ["azsdk-python-cosmos/4.17.1", "Mozilla/5.0 (Linux) PowerShell/7.5.0"] {
+                call.clone().header("user-agent", agent).expect(200).await;
+            }
         }
     }
 }

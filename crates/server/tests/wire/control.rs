@@ -1,6 +1,8 @@
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use cosmolite_engine::{Account, Error, Image, Journal, Record, Status, Ticket};
 use cosmolite_server::Config;
 use http::Method;
 use serde_json::{Value, json};
@@ -104,5 +106,67 @@ async fn mistakes_are_named_and_change_nothing() {
     server.control(Method::GET, "reset").expect(405).await;
     server.control(Method::GET, "clocks").expect(404).await.says("clock, stats");
     let missing = json!({ "database": "d", "container": "c" });
-    server.control(Method::POST, "split").json(missing).expect(404).await;
+    let refusal = server.control(Method::POST, "split").json(missing).expect(404).await;
+    assert!(refusal.text("/message").starts_with("Resource Not Found"), "{refusal:?}");
+}
+
+#[tokio::test]
+async fn a_declaration_has_no_member_but_those_of_its_kind() {
+    let server = Server::start(Config::default());
+    for name in ["throughput", "database"] {
+        let declaration = json!({ "kind": "database", "body": { "id": "d" }, name: "x" });
+        server.control(Method::POST, "declarations").json(declaration).expect(400).await.says(name);
+    }
+    server.get("/dbs/d").expect(404).await;
+}
+
+/// This journal keeps nothing, and refuses further changes once it is told to.
+#[derive(Default)]
+struct Disk {
+    is_full: AtomicBool,
+}
+
+impl Journal for Disk {
+    fn append(&self, _: Record) {}
+
+    fn ticket(&self) -> Option<Ticket> {
+        None
+    }
+
+    fn check_writable(&self) -> Result<(), Error> {
+        match self.is_full.load(Ordering::SeqCst) {
+            true => Err(Error::plain(Status::ServiceUnavailable, "The disk is full.")),
+            false => Ok(()),
+        }
+    }
+}
+
+#[tokio::test]
+async fn on_a_full_disk_a_refused_change_changes_nothing() {
+    let disk = Arc::new(Disk::default());
+    let open = |config| Account::open(config, Image::default(), disk.clone()).unwrap();
+    let server = Server::start_with(Config::default(), open).seed().await;
+    let state = async || {
+        let routes = ["clock", "settings", "stats", "snapshots", "declarations", "items/d/c"];
+        let mut state = Vec::new();
+        for route in routes {
+            state.push(get(&server, route).await);
+        }
+        state
+    };
+    let before = state().await;
+    disk.is_full.store(true, Ordering::SeqCst);
+    for (method, route, body) in [
+        (Method::POST, "clock", json!({ "advanceSeconds": 5, "frozen": true })),
+        (Method::PATCH, "settings", json!({ "throttle": true })),
+        (Method::POST, "split", json!({ "database": "d", "container": "c" })),
+        (Method::PUT, "snapshots/s", json!({})),
+        (Method::POST, "declarations", json!({ "kind": "database", "body": { "id": "e" } })),
+        (Method::POST, "items/d/c", json!({ "id": "2", "pk": "a" })),
+        (Method::POST, "reset", json!({ "force": true })),
+    ] {
+        server.control(method, route).json(body).expect(503).await;
+    }
+    assert_eq!(state().await, before);
+    server.get(ITEM).key("a").expect(200).await;
 }

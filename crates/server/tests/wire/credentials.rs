@@ -1,4 +1,4 @@
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -6,7 +6,7 @@ use cosmolite_server::{AccountKey, Config, Credentials};
 use http::Method;
 use serde_json::{Value, json};
 
-use crate::fixture::{CONTAINER, Call, ITEM, ITEMS, Server};
+use crate::fixture::{CONTAINER, Call, ITEM, ITEMS, START, Server};
 
 const PERMISSIONS: &str = "/dbs/d/users/u/permissions";
 
@@ -167,6 +167,39 @@ async fn a_signature_holds_for_fifteen_minutes_either_way() {
     for (minutes, status) in [(-16, 403), (-14, 200), (14, 200), (16, 403)] {
         server.get("/dbs").signed(&AccountKey::default(), minutes).expect(status).await;
     }
+}
+
+#[tokio::test]
+async fn a_signature_may_follow_the_emulators_clock() {
+    let server = Server::start(Config::default());
+    let advance = json!({ "advanceSeconds": 86_400 });
+    server.control(Method::POST, "clock").json(advance).expect(200).await;
+    let now = START + 86_400;
+    for (signed_at, status) in [(START, 403), (now - 900, 200), (now + 900, 200), (now + 901, 403)]
+    {
+        let date = httpdate::fmt_http_date(UNIX_EPOCH + Duration::from_secs(signed_at));
+        server.get("/dbs").signed_at(&AccountKey::default(), &date).expect(status).await;
+    }
+    let long_ago = "Mon, 01 Jan 1900 00:00:00 GMT";
+    server.get("/dbs").signed_at(&AccountKey::default(), long_ago).expect(403).await;
+}
+
+#[tokio::test]
+async fn a_refused_credential_is_in_the_log_without_its_secret() {
+    let server = Server::seeded(Config::default()).await;
+    server.control(Method::DELETE, "requests").expect(200).await;
+    server.get("/").signed(&read_only_key(), 0).expect(401).await;
+    server.get(ITEM).signed(&AccountKey::default(), 20).expect(403).await;
+    server.post(ITEMS).header("authorization", "type=aad&ver=1.0&sig=secret").expect(401).await;
+
+    let log = server.control(Method::GET, "requests").expect(200).await.json();
+    let seen =
+        |it: &Value| json!([it["operation"], it["container"], it["status"], it["substatus"]]);
+    assert_eq!(
+        log["requests"].as_array().unwrap().iter().map(seen).collect::<Value>(),
+        json!([["account", null, 401, null], ["read", "c", 403, null], ["create", "c", 401, 5003]])
+    );
+    assert!(!log.to_string().contains("secret"));
 }
 
 #[tokio::test]

@@ -2,6 +2,7 @@ use cosmolite_server::Config;
 use http::Method;
 use serde_json::{Value, json};
 
+use crate::direct::resolve;
 use crate::fixture::*;
 
 async fn with_rule(rule: Value) -> Server {
@@ -47,6 +48,25 @@ async fn a_rule_spares_other_containers_and_the_requests_that_find_the_way() {
     server.get(ITEM).key("a").expect(503).await;
     server.control(Method::DELETE, "faults/2").expect(200).await;
     server.get(ITEM).key("a").expect(200).await;
+}
+
+#[tokio::test]
+async fn the_account_and_addresses_fail_only_under_a_rule_that_names_them() {
+    let server = with_rule(json!({ "status": 503 })).await;
+    let add = |rule| server.control(Method::POST, "faults").json(rule).expect(200);
+    let start = async |status| {
+        server.get("/").expect(status).await;
+        resolve(&server, "dbs", "").expect(status).await;
+    };
+    add(json!({ "status": 503, "operations": ["metadata", "keyRanges"] })).await;
+    start(200).await;
+    add(json!({ "status": 500, "operations": ["account", "addresses"] })).await;
+    start(500).await;
+
+    let log = server.control(Method::GET, "requests?after=5").expect(200).await.json();
+    let seen = |entry: &Value| json!([entry["operation"], entry["fault"]]);
+    let logged: Value = log["requests"].as_array().unwrap().iter().map(seen).collect();
+    assert_eq!(logged, json!([["account", true], ["addresses", true]]));
 }
 
 #[tokio::test]

@@ -24,7 +24,7 @@ use tokio::task::JoinHandle;
 pub(crate) const CONTAINER: &str = "/dbs/d/colls/c";
 pub(crate) const ITEMS: &str = "/dbs/d/colls/c/docs";
 pub(crate) const ITEM: &str = "/dbs/d/colls/c/docs/1";
-/// Where the emulator's clock stands: years from the real time that signatures follow.
+/// The emulator's clock stands here, years from the real time.
 pub(crate) const START: u64 = 1_600_000_000;
 
 /// The real time that the engine sees, in seconds since [`START`].
@@ -47,11 +47,18 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn start(config: Config) -> Self {
+        Self::start_with(config, Account::new)
+    }
+
+    pub(crate) fn start_with(
+        config: Config,
+        open: impl FnOnce(cosmolite_engine::Config) -> Account,
+    ) -> Self {
         let made = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
         let certificate = made.cert.der().clone();
         let identity = Identity::new(vec![certificate.clone()], made.signing_key.into()).unwrap();
         let elapsed = Arc::new(SetTime::default());
-        let account = Account::new(cosmolite_engine::Config::new(elapsed.clone(), 7));
+        let account = open(cosmolite_engine::Config::new(elapsed.clone(), 7));
         let listeners = Listeners::bind(None, 0).unwrap();
         let address = listeners.address();
         let (stop, stopped) = oneshot::channel();
@@ -68,13 +75,16 @@ impl Server {
 
     /// Has the container `d/c` with the key `/pk`, and in it the item `1` under the key `a`.
     pub(crate) async fn seeded(config: Config) -> Self {
-        let server = Self::start(config);
-        server.post("/dbs").json(json!({ "id": "d" })).expect(201).await;
+        Self::start(config).seed().await
+    }
+
+    pub(crate) async fn seed(self) -> Self {
+        self.post("/dbs").json(json!({ "id": "d" })).expect(201).await;
         let container =
             json!({ "id": "c", "partitionKey": { "paths": ["/pk"] }, "defaultTtl": 60 });
-        server.post("/dbs/d/colls").json(container).expect(201).await;
-        server.post(ITEMS).key("a").json(json!({ "id": "1", "pk": "a" })).expect(201).await;
-        server
+        self.post("/dbs/d/colls").json(container).expect(201).await;
+        self.post(ITEMS).key("a").json(json!({ "id": "1", "pk": "a" })).expect(201).await;
+        self
     }
 
     pub(crate) async fn stop(self) {
@@ -131,9 +141,12 @@ impl Call {
     }
 
     pub(crate) fn signed(self, key: &AccountKey, minutes_from_now: i64) -> Self {
-        let date = http_date(minutes_from_now);
-        let authorization = key.authorization(&self.method, &self.path, &date).unwrap();
-        self.header("x-ms-date", &date).header("authorization", &authorization)
+        self.signed_at(key, &http_date(minutes_from_now))
+    }
+
+    pub(crate) fn signed_at(self, key: &AccountKey, date: &str) -> Self {
+        let authorization = key.authorization(&self.method, &self.path, date).unwrap();
+        self.header("x-ms-date", date).header("authorization", &authorization)
     }
 
     pub(crate) fn key(self, key: &str) -> Self {
@@ -181,7 +194,7 @@ impl Call {
         Answer::read(sender.send_request(self.request(&origin)).await.unwrap()).await
     }
 
-    fn request(self, origin: &str) -> Request<Full<Bytes>> {
+    pub(crate) fn request(self, origin: &str) -> Request<Full<Bytes>> {
         let request = Request::builder().method(self.method).uri(format!("{origin}{}", self.path));
         let request =
             self.headers.iter().fold(request, |it, (name, value)| it.header(*name, value));

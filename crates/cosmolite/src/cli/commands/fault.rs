@@ -42,7 +42,8 @@ struct Rule {
     #[arg(long, value_name = "WHEN", value_parser = ["before", "after"])]
     drop: Option<String>,
     /// Only these: create, upsert, read, replace, patch, delete, batch, deleteByKey, readFeed,
-    /// changeFeed, query, execute, queryPlan, keyRanges, metadata [default: all but the last three]
+    /// changeFeed, query, execute, queryPlan, keyRanges, metadata, account, addresses, barrier
+    /// [default: those up to execute]
     #[arg(long = "operation", value_name = "NAME", value_delimiter = ',')]
     operations: Vec<String>,
     /// Only in this database

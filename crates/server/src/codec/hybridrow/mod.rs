@@ -16,7 +16,7 @@ pub use self::row::{Row, Scalar, Schema};
 /// The first byte of every segment, record and row.
 const VERSION: u8 = 0x81;
 
-/// Its columns are named in `rest::batch`.
+/// Its columns are named in `protocol::batch`.
 pub const OPERATION: Schema = Schema { id: 2_145_473_648, variable: 5, sparse: 5 };
 pub const RESULT: Schema = Schema { id: 2_145_473_649, variable: 2, sparse: 2 };
 

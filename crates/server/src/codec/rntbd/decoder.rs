@@ -1,13 +1,12 @@
-//! From the bytes of a connection to its requests.
+//! Cuts the bytes of a connection into requests.
 
 use bytes::{Buf, Bytes, BytesMut};
 use cosmolite_model::limits::REQUEST_BYTES_MAX;
 
 use super::frame::{FrameError, HEAD_BYTES_MAX, HEAD_BYTES_MIN, Head};
-use crate::transport::DISCARDED_BYTES_MAX;
+use super::token_ids::{PAYLOAD_PRESENT, TRANSPORT_REQUEST_ID};
+use crate::codec::DISCARDED_BYTES_MAX;
 
-pub(crate) const PAYLOAD_PRESENT: u16 = 0x02;
-pub(crate) const TRANSPORT_REQUEST_ID: u16 = 0x4D;
 const LENGTH_BYTES: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,8 +29,8 @@ enum State {
     Context,
     Head,
     Body(Head),
-    /// Dropping so many more bytes, so that the client gets its 413 and keeps its connection.
-    Oversized(Head, usize),
+    /// So many more bytes are dropped, so that the client gets its refusal and keeps its connection.
+    Discarding(Head, usize),
 }
 
 impl Decoder {
@@ -54,7 +53,7 @@ impl Decoder {
                         return Err(FrameError::BodyLength(length));
                     }
                     Some(length) if length > REQUEST_BYTES_MAX => {
-                        self.state = State::Oversized(head, LENGTH_BYTES + length);
+                        self.state = State::Discarding(head, LENGTH_BYTES + length);
                     }
                     Some(length) if input.len() >= LENGTH_BYTES + length => {
                         input.advance(LENGTH_BYTES);
@@ -63,12 +62,12 @@ impl Decoder {
                     }
                     _ => return self.wait_in(State::Body(head)),
                 },
-                State::Oversized(head, left) => {
+                State::Discarding(head, left) => {
                     let dropped = left.min(input.len());
                     input.advance(dropped);
                     return match left - dropped {
                         0 => Ok(Some(Request { head, body: None })),
-                        left => self.wait_in(State::Oversized(head, left)),
+                        left => self.wait_in(State::Discarding(head, left)),
                     };
                 }
             }
@@ -77,7 +76,20 @@ impl Decoder {
 
     /// Whether it has taken the start of a request and waits for the rest.
     pub fn is_in_request(&self) -> bool {
-        matches!(self.state, State::Body(_) | State::Oversized(..))
+        matches!(self.state, State::Body(_) | State::Discarding(..))
+    }
+
+    /// Whether `input` holds the start of a body that will be kept.
+    pub(crate) fn is_in_body(&self) -> bool {
+        matches!(self.state, State::Body(_))
+    }
+
+    /// Drops the body that `input` holds the start of. Its request comes out with none.
+    pub(crate) fn drop_body(&mut self, input: &[u8]) {
+        self.state = match (std::mem::take(&mut self.state), peek_length(input)) {
+            (State::Body(head), Some(length)) => State::Discarding(head, LENGTH_BYTES + length),
+            (other, _) => other,
+        };
     }
 
     fn wait_in(&mut self, state: State) -> Result<Option<Request>, FrameError> {

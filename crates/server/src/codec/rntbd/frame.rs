@@ -182,16 +182,22 @@ impl Head {
 
     /// The whole frame. The caller's tokens say whether `body` is empty.
     pub fn to_frame(&self, body: &[u8]) -> Vec<u8> {
-        let mut out = Vec::with_capacity(512 + body.len());
+        let mut out = self.to_frame_start(body.len());
+        out.put_slice(body);
+        out
+    }
+
+    /// Writes all that comes before a body of so many bytes.
+    pub(crate) fn to_frame_start(&self, body_bytes: usize) -> Vec<u8> {
+        let mut out = Vec::with_capacity(512);
         out.put_u32_le(0);
         out.put_u32_le(self.code);
         out.put_slice(&self.activity_id);
         self.tokens.iter().for_each(|token| token.write(&mut out));
         let length = out.len() as u32;
         out[..4].copy_from_slice(&length.to_le_bytes());
-        if !body.is_empty() {
-            out.put_u32_le(body.len() as u32);
-            out.put_slice(body);
+        if body_bytes > 0 {
+            out.put_u32_le(body_bytes as u32);
         }
         out
     }

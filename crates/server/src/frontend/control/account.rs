@@ -4,6 +4,8 @@ use cosmolite_engine::{Account, ClockReading, ContainerPath, Error, Result, Sett
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::runtime::Runtime;
+
 // A misspelt member is refused, since a test that ran without its setting would prove nothing.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -55,13 +57,14 @@ pub(super) fn change_settings(account: &Account, change: SettingsChange) -> Resu
     Ok(account.settings())
 }
 
-pub(super) fn reset(account: &Account, reset: Reset) -> Result<ClockReading> {
+pub(super) fn reset(runtime: &Runtime, reset: Reset) -> Result<ClockReading> {
+    let account = &runtime.account;
     if account.is_durable() && !reset.force {
         let text = "A reset would delete the data in the emulator's --data-path. To do that, send \
                     {\"force\": true}, or run 'cosmolite reset --force'.";
-        return Err(Error::new(Status::Conflict, text).bare());
+        return Err(Error::plain(Status::Conflict, text));
     }
-    account.reset()?;
+    runtime.reset()?;
     Ok(account.clock())
 }
 

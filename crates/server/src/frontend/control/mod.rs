@@ -2,37 +2,26 @@
 //! to what an application asks of the service.
 
 mod account;
+mod request;
+mod transfer;
 
 use std::borrow::Cow;
-use std::str::FromStr;
-use std::sync::Arc;
 
 use bytes::Bytes;
-use cosmolite_engine::{Account, ContainerPath, Error, ImportError, Result, Status};
-use http::{Method, Response};
+use cosmolite_engine::{Account, ContainerPath, Error, Result, Status};
+use http::Response;
+use http::request::Parts;
 use percent_encoding::percent_decode_str;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::gateway::json_response;
-use crate::runtime::executor::Executor;
-use crate::runtime::scheduler::Purger;
-use crate::runtime::work::blocking;
+use self::request::{parameter, parse};
+use crate::protocol::overloaded;
+use crate::protocol::response::json_response;
+use crate::runtime::{Client, Control, Runtime};
 
-const ROUTES: [&str; 11] = [
-    "health",
-    "clock",
-    "stats",
-    "settings",
-    "reset",
-    "split",
-    "snapshots",
-    "faults",
-    "requests",
-    "declarations",
-    "items",
-];
+const ROUTES: &str = "health, clock, stats, settings, reset, split, snapshots, faults, requests, \
+                      declarations, items";
 
 /// The name of the control route that `path` is for, if any.
 pub(crate) fn route(path: &str) -> Option<&str> {
@@ -45,116 +34,109 @@ pub(crate) fn is_open(route: &str) -> bool {
     route == "health"
 }
 
-/// An account with its fault rules, request log and purge. Clones share them.
-#[derive(Clone)]
-pub struct Control {
-    pub(crate) executor: Arc<Executor>,
-    pub(crate) purger: Arc<Purger>,
+pub(crate) async fn answer(
+    control: &Control,
+    route: &str,
+    head: &Parts,
+    body: Bytes,
+    client: &Client,
+) -> Result<Response<Bytes>> {
+    let decode = |segment| percent_decode_str(segment).decode_utf8_lossy();
+    let decoded: Vec<Cow<'_, str>> = route.split('/').map(decode).collect();
+    let segments: Vec<&str> = decoded.iter().map(AsRef::as_ref).collect();
+    let query = head.uri.query().unwrap_or_default();
+    let Runtime { account, faults, log, .. } = &*control.runtime;
+    let api = Api { control, client };
+    match (head.method.as_str(), &segments[..]) {
+        ("GET" | "HEAD", ["health"]) => {
+            reply(json!({ "status": "ready", "version": env!("CARGO_PKG_VERSION") }))
+        }
+        ("GET", ["clock"]) => reply(account.clock()),
+        ("POST", ["clock"]) => {
+            api.change(move |it| account::change_clock(&it.account, parse(&body)?)).await
+        }
+        ("GET", ["stats"]) => api.inspect(|it| Ok(it.account.stats())).await,
+        ("GET", ["settings"]) => reply(account.settings()),
+        ("PATCH", ["settings"]) => {
+            api.change(move |it| account::change_settings(&it.account, parse(&body)?)).await
+        }
+        ("POST", ["split"]) => {
+            api.change(move |it| account::split(&it.account, parse(&body)?)).await
+        }
+        ("POST", ["reset"]) => api.change(move |it| account::reset(it, parse(&body)?)).await,
+
+        ("GET", ["snapshots"]) => api.inspect(|it| Ok(snapshots(&it.account))).await,
+        ("PUT", ["snapshots", name]) => api.on_snapshot(name, Account::save_snapshot).await,
+        ("DELETE", ["snapshots", name]) => api.on_snapshot(name, Account::delete_snapshot).await,
+        ("POST", ["snapshots", name, "restore"]) => {
+            api.on_snapshot(name, Account::restore_snapshot).await
+        }
+
+        ("GET", ["faults"]) => reply(json!({ "faults": faults.list() })),
+        ("POST", ["faults"]) => reply(faults.add(parse(&body)?)?),
+        ("DELETE", ["faults"]) => {
+            faults.clear();
+            reply(json!({}))
+        }
+        ("DELETE", ["faults", id]) => faults.remove(id).and_then(|()| reply(json!({}))),
+        ("GET", ["requests"]) => {
+            let sequence = parameter(query, "after")?;
+            api.inspect(move |it| Ok(json!({ "requests": it.log.after(sequence) }))).await
+        }
+        ("DELETE", ["requests"]) => {
+            log.clear();
+            reply(json!({}))
+        }
+
+        ("GET", ["declarations"]) => {
+            api.inspect(|it| Ok(json!({ "declarations": it.account.declarations() }))).await
+        }
+        ("POST", ["declarations"]) => {
+            api.change(move |it| transfer::declare(&it.account, &body)).await
+        }
+        ("GET", ["items", database, container]) => {
+            let path = ContainerPath::by_id(database, container);
+            let first = parameter(query, "from")?;
+            api.inspect(move |it| it.account.export_items(&path, first)).await
+        }
+        ("POST", ["items", database, container]) => {
+            let path = ContainerPath::by_id(database, container);
+            let only_check = parameter(query, "check")?;
+            let import =
+                move |it: &Runtime| transfer::import(&it.account, &path, &body, only_check);
+            if only_check { api.inspect(import).await } else { api.change(import).await }
+        }
+
+        (_, [name, ..]) if ROUTES.split(", ").any(|route| route == *name) => {
+            Err(Error::method_not_allowed())
+        }
+        _ => {
+            Err(Error::plain(Status::NotFound, format!("The control API has the routes {ROUTES}.")))
+        }
+    }
 }
 
-impl Control {
-    pub fn new(account: Account) -> Self {
-        let account = Arc::new(account);
-        let purger = Arc::new(Purger::new(Arc::clone(&account)));
-        Self { executor: Arc::new(Executor::new(account)), purger }
-    }
+/// Runs a route off the I/O threads, and writes its JSON there too.
+struct Api<'a> {
+    control: &'a Control,
+    client: &'a Client,
+}
 
-    /// For reading. A change goes through [`Self::apply`].
-    pub fn account(&self) -> &Account {
-        &self.executor.account
-    }
-
-    /// Makes a change on this thread, and tells the purge that the clock may have moved.
-    pub fn apply<T>(&self, change: impl FnOnce(&Account) -> T) -> T {
-        let outcome = change(self.account());
-        self.purger.reschedule();
-        outcome
-    }
-
-    /// The part of a reset that lies outside the account.
-    pub fn clear_faults_and_log(&self) {
-        self.executor.faults.clear();
-        self.executor.log.clear();
-    }
-
-    /// `query` is the part of the URL after `?`.
-    pub(crate) async fn answer(
+impl Api<'_> {
+    async fn inspect<T: Serialize>(
         &self,
-        method: &Method,
-        route: &str,
-        query: &str,
-        body: Bytes,
+        work: impl FnOnce(&Runtime) -> Result<T> + Send + 'static,
     ) -> Result<Response<Bytes>> {
-        let decoded: Vec<Cow<'_, str>> = route
-            .split('/')
-            .map(|segment| percent_decode_str(segment).decode_utf8_lossy())
-            .collect();
-        let segments: Vec<&str> = decoded.iter().map(AsRef::as_ref).collect();
-        let Executor { account, faults, log, .. } = &*self.executor;
-        match (method.as_str(), &segments[..]) {
-            ("GET" | "HEAD", ["health"]) => {
-                reply(json!({ "status": "ready", "version": env!("CARGO_PKG_VERSION") }))
-            }
-            ("GET", ["clock"]) => reply(account.clock()),
-            ("POST", ["clock"]) => self.change(parse(&body)?, account::change_clock).await,
-            ("GET", ["stats"]) => reply(blocking(account, Account::stats).await?),
-            ("GET", ["settings"]) => reply(account.settings()),
-            ("PATCH", ["settings"]) => self.change(parse(&body)?, account::change_settings).await,
-            ("POST", ["split"]) => self.change(parse(&body)?, account::split).await,
-            ("POST", ["reset"]) => self
-                .change(parse(&body)?, account::reset)
-                .await
-                .inspect(|_| self.clear_faults_and_log()),
+        let json = self.control.inspect(move |runtime| work(runtime).map(to_json)).await?;
+        self.client.hold_reply(json).map(json_response).ok_or_else(|| overloaded("unread replies"))
+    }
 
-            ("GET", ["snapshots"]) => reply(snapshots(account)),
-            ("PUT", ["snapshots", name]) => self.on_snapshot(name, Account::save_snapshot).await,
-            ("DELETE", ["snapshots", name]) => {
-                self.on_snapshot(name, Account::delete_snapshot).await
-            }
-            ("POST", ["snapshots", name, "restore"]) => {
-                self.on_snapshot(name, Account::restore_snapshot).await
-            }
-
-            ("GET", ["faults"]) => reply(json!({ "faults": faults.list() })),
-            ("POST", ["faults"]) => reply(faults.add(parse(&body)?)?),
-            ("DELETE", ["faults"]) => {
-                faults.clear();
-                reply(json!({}))
-            }
-            ("DELETE", ["faults", id]) => faults.remove(id).and_then(|()| reply(json!({}))),
-            ("GET", ["requests"]) => {
-                reply(json!({ "requests": log.after(parameter(query, "after")?) }))
-            }
-            ("DELETE", ["requests"]) => {
-                log.clear();
-                reply(json!({}))
-            }
-
-            ("GET", ["declarations"]) => {
-                reply(json!({ "declarations": blocking(account, Account::declarations).await? }))
-            }
-            ("POST", ["declarations"]) => {
-                self.change(parse(&body)?, |account, declared| {
-                    account.declare(&declared).map(|()| json!({}))
-                })
-                .await
-            }
-            ("GET", ["items", database, container]) => {
-                let (path, first) =
-                    (ContainerPath::by_id(database, container), parameter(query, "from")?);
-                reply(blocking(account, move |account| account.export_items(&path, first)).await??)
-            }
-            ("POST", ["items", database, container]) => {
-                let path = ContainerPath::by_id(database, container);
-                self.change((path, body, parameter(query, "check")?), import).await
-            }
-
-            (_, [name, ..]) if ROUTES.contains(name) => Err(Error::method_not_allowed()),
-            _ => {
-                let text = format!("The control API has the routes {}.", ROUTES.join(", "));
-                Err(Error::new(Status::NotFound, text).bare())
-            }
-        }
+    async fn change<T: Serialize>(
+        &self,
+        work: impl FnOnce(&Runtime) -> Result<T> + Send + 'static,
+    ) -> Result<Response<Bytes>> {
+        let json = self.control.change(move |runtime| work(runtime).map(to_json)).await?;
+        Ok(json_response(self.client.hold_confirmation(json)))
     }
 
     async fn on_snapshot(
@@ -162,74 +144,19 @@ impl Control {
         name: &str,
         act: fn(&Account, &str) -> Result<()>,
     ) -> Result<Response<Bytes>> {
-        self.change(name.to_owned(), move |account, name| {
-            act(account, &name).map(|()| snapshots(account))
-        })
-        .await
-    }
-
-    /// Runs off the I/O threads, and answers once the change is durable.
-    async fn change<Input, Answer>(
-        &self,
-        input: Input,
-        apply: impl FnOnce(&Account, Input) -> Result<Answer> + Send + 'static,
-    ) -> Result<Response<Bytes>>
-    where
-        Input: Send + 'static,
-        Answer: Serialize + Send + 'static,
-    {
-        let control = self.clone();
-        let work = move |_: &Account| control.apply(|account| apply(account, input));
-        let answer = blocking(&self.executor.account, work).await??;
-        self.executor.durable().await?;
-        reply(answer)
+        let name = name.to_owned();
+        self.change(move |it| act(&it.account, &name).map(|()| snapshots(&it.account))).await
     }
 }
 
 fn reply(answer: impl Serialize) -> Result<Response<Bytes>> {
-    Ok(json_response(&answer))
+    Ok(json_response(to_json(answer)))
+}
+
+fn to_json(answer: impl Serialize) -> Bytes {
+    serde_json::to_vec(&answer).expect("our replies have only string keys").into()
 }
 
 fn snapshots(account: &Account) -> Value {
     json!({ "snapshots": account.snapshot_names() })
-}
-
-/// The body is JSON Lines.
-fn import(
-    account: &Account,
-    (path, body, only_check): (ContainerPath, Bytes, bool),
-) -> Result<Value> {
-    let lines = (1..)
-        .zip(body.split(|&byte| byte == b'\n'))
-        .filter(|(_, line)| !line.trim_ascii().is_empty());
-    let (numbers, items): (Vec<usize>, Vec<_>) = lines.unzip();
-    account.import_items(&path, &items, only_check).map_err(
-        |ImportError { index, mut error }| {
-            if let Some(index) = index {
-                error.text = format!("Line {}: {}", numbers[index], error.text);
-            }
-            error
-        },
-    )?;
-    Ok(json!({ "items": items.len() }))
-}
-
-/// Its type's default if it is absent.
-fn parameter<T: FromStr + Default>(query: &str, name: &str) -> Result<T> {
-    let text = query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
-    let invalid = |_| Error::bad_request(format!("The parameter '{name}' is invalid.")).bare();
-    text.map_or_else(|| Ok(T::default()), |text| text.parse().map_err(invalid))
-}
-
-/// No body counts as `{}`.
-fn parse<Body: DeserializeOwned>(body: &[u8]) -> Result<Body> {
-    let refuse = |cause: &dyn std::fmt::Display| {
-        Error::bad_request(format!("The body is invalid: {cause}.")).bare()
-    };
-    match body.trim_ascii() {
-        [] => serde_json::from_slice(b"{}"),
-        object @ [b'{', ..] => serde_json::from_slice(object),
-        _ => return Err(refuse(&"it must be a JSON object")),
-    }
-    .map_err(|cause| refuse(&cause))
 }

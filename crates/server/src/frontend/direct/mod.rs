@@ -1,17 +1,16 @@
-//! RNTBD, the binary protocol of Direct mode. A request says what an HTTP one would, with numbered
-//! tokens for the path and the headers, so this module only translates:
+//! Direct mode. A request says what an HTTP one would, with numbered tokens for the path and the
+//! headers, so this module only translates:
 //!
 //! ```text
-//! bytes -> Decoder -> Request -> Call -> (the service) -> Response -> bytes
+//! Head and body -> Call -> (the pipeline) -> Answer -> Frame
 //! ```
-//!
-//! The public part is the framing, which does no I/O.
 
+mod encode;
 mod exchange;
 mod headers;
 mod operation;
-mod reply;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::exchange::{answer, greet, is_opening};
+pub(crate) use self::encode::Frame;
+pub(crate) use self::exchange::{Session, is_opening};

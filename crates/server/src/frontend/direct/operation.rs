@@ -1,4 +1,4 @@
-//! From a request's operation, resource type and names to a verb and a path.
+//! Reads a request's operation, resource type and names as a verb and a path.
 
 use std::borrow::Cow;
 
@@ -6,21 +6,19 @@ use cosmolite_engine::{Error, Result};
 use cosmolite_model::Rid;
 use http::Method;
 
-use crate::codec::rntbd::Head;
+use crate::codec::rntbd::{Head, token_ids as id};
 use crate::protocol::ResourcePath;
-
-const RESOURCE_ID: u16 = 0x00;
 
 /// A feed, and the token that names a resource in it.
 type Level = (&'static str, u16);
 
-const DATABASE: Level = ("dbs", 0x15);
-const CONTAINER: Level = ("colls", 0x16);
-const ITEM: Level = ("docs", 0x17);
-const USER: Level = ("users", 0x19);
+const DATABASE: Level = ("dbs", id::DATABASE_NAME);
+const CONTAINER: Level = ("colls", id::CONTAINER_NAME);
+const ITEM: Level = ("docs", id::ITEM_NAME);
+const USER: Level = ("users", id::USER_NAME);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Operation {
+pub(super) enum DirectOperation {
     Create,
     Patch,
     Read,
@@ -36,7 +34,7 @@ pub(super) enum Operation {
     Batch,
 }
 
-impl Operation {
+impl DirectOperation {
     pub(super) fn of(head: &Head) -> Result<Self> {
         Ok(match head.code >> 16 {
             0x01 => Self::Create,
@@ -72,17 +70,6 @@ impl Operation {
         }
     }
 
-    /// The header by which HTTP tells it from a create.
-    pub(super) fn mark(self) -> Option<(&'static str, &'static str)> {
-        match self {
-            Self::Upsert => Some(("x-ms-documentdb-is-upsert", "true")),
-            Self::SqlQuery => Some(("content-type", "application/sql")),
-            Self::Query => Some(("x-ms-documentdb-isquery", "true")),
-            Self::Batch => Some(("x-ms-cosmos-is-batch-request", "true")),
-            _ => None,
-        }
-    }
-
     pub(super) fn reads_many(self) -> bool {
         matches!(self, Self::ReadFeed | Self::SqlQuery | Self::Query)
     }
@@ -94,7 +81,7 @@ impl Operation {
 }
 
 /// A request has names or a rid. When it has both, the client has signed the names.
-pub(super) fn path(head: &Head, operation: Operation) -> Result<ResourcePath<'_>> {
+pub(super) fn path(head: &Head, operation: DirectOperation) -> Result<ResourcePath<'_>> {
     let levels = levels(head)?;
     let named = &levels[..levels.len() - usize::from(operation.is_on_feed())];
     let by_rid = head.token(DATABASE.1).is_none();
@@ -107,19 +94,19 @@ pub(super) fn path(head: &Head, operation: Operation) -> Result<ResourcePath<'_>
     Ok(ResourcePath::of_segments(segments.flatten(), by_rid))
 }
 
-/// From the database down to the request's resource type.
+/// Lists the levels from the database down to the request's resource type.
 fn levels(head: &Head) -> Result<&'static [Level]> {
     Ok(match head.code & 0xFFFF {
         0x01 => &[DATABASE],
         0x02 => &[DATABASE, CONTAINER],
         0x03 => &[DATABASE, CONTAINER, ITEM],
-        0x04 => &[DATABASE, CONTAINER, ITEM, ("attachments", 0x18)],
+        0x04 => &[DATABASE, CONTAINER, ITEM, ("attachments", id::ATTACHMENT_NAME)],
         0x05 => &[DATABASE, USER],
-        0x06 => &[DATABASE, USER, ("permissions", 0x1A)],
-        0x07 => &[DATABASE, CONTAINER, ("sprocs", 0x1B)],
-        0x08 => &[DATABASE, CONTAINER, ("conflicts", 0x20)],
-        0x09 => &[DATABASE, CONTAINER, ("triggers", 0x1D)],
-        0x0A => &[DATABASE, CONTAINER, ("udfs", 0x1C)],
+        0x06 => &[DATABASE, USER, ("permissions", id::PERMISSION_NAME)],
+        0x07 => &[DATABASE, CONTAINER, ("sprocs", id::PROCEDURE_NAME)],
+        0x08 => &[DATABASE, CONTAINER, ("conflicts", id::CONFLICT_NAME)],
+        0x09 => &[DATABASE, CONTAINER, ("triggers", id::TRIGGER_NAME)],
+        0x0A => &[DATABASE, CONTAINER, ("udfs", id::UDF_NAME)],
         other => return Err(Error::unsupported(&format!("the RNTBD resource type {other:#04x}"))),
     })
 }
@@ -130,7 +117,7 @@ fn names<'a>(head: &'a Head, levels: &[Level]) -> Vec<Cow<'a, str>> {
 
 /// The request's rid and those of its parents, outermost first.
 fn rids(head: &Head) -> Vec<Cow<'static, str>> {
-    let own = head.token(RESOURCE_ID).and_then(|token| Rid::from_bytes(token.value()));
+    let own = head.token(id::RESOURCE_ID).and_then(|token| Rid::from_bytes(token.value()));
     let lineage = std::iter::successors(own, |rid| rid.parent());
     let mut rids: Vec<_> = lineage.map(|rid| rid.to_string().into()).collect();
     rids.reverse();

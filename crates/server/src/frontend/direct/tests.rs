@@ -1,16 +1,19 @@
-use bytes::{Bytes, BytesMut};
+use std::time::Duration;
+
+use bytes::{Buf, Bytes, BytesMut};
+use cosmolite_engine::{Receipt, Status};
 use cosmolite_model::limits::REQUEST_BYTES_MAX;
 use cosmolite_model::{Guid, Rid};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::operation::Operation;
-use super::{operation, reply};
-use crate::codec::rntbd::decoder::{PAYLOAD_PRESENT, TRANSPORT_REQUEST_ID};
+use super::encode::encode;
+use super::operation::{self, DirectOperation};
 use crate::codec::rntbd::frame::Layout;
+use crate::codec::rntbd::token_ids::{PAYLOAD_PRESENT, TRANSPORT_REQUEST_ID};
 use crate::codec::rntbd::*;
-use crate::protocol::Replica;
+use crate::protocol::{Answer, Content, Replica};
 
 fn head(code: u32, tokens: Vec<Token>) -> Head {
     Head { code, activity_id: [7; 16], tokens }
@@ -120,17 +123,22 @@ fn a_path_is_made_of_names_or_else_of_rids() {
     let [d, c] = [(0x15, "d"), (0x16, "c%20")]
         .map(|(id, name)| Token::new(id, Kind::String, name.as_bytes()).unwrap());
     for (resource, operation, tokens, expected) in [
-        (1, Operation::ReadFeed, vec![], Some("/dbs")),
+        (1, DirectOperation::ReadFeed, vec![], Some("/dbs")),
         (
             3,
-            Operation::Query,
+            DirectOperation::Query,
             vec![rid.clone(), c.clone(), d.clone()],
             Some("/dbs/d/colls/c%20/docs"),
         ),
-        (3, Operation::Query, vec![rid.clone()], Some("/dbs/AQAAAA==/colls/AQAAAIEAAAA=/docs")),
-        (2, Operation::Head, vec![rid.clone()], Some("/dbs/AQAAAA==/colls/AQAAAIEAAAA=")),
-        (3, Operation::Read, vec![rid], None),
-        (3, Operation::Delete, vec![d, c], None),
+        (
+            3,
+            DirectOperation::Query,
+            vec![rid.clone()],
+            Some("/dbs/AQAAAA==/colls/AQAAAIEAAAA=/docs"),
+        ),
+        (2, DirectOperation::Head, vec![rid.clone()], Some("/dbs/AQAAAA==/colls/AQAAAIEAAAA=")),
+        (3, DirectOperation::Read, vec![rid], None),
+        (3, DirectOperation::Delete, vec![d, c], None),
     ] {
         let path = operation::path(&head(resource, tokens), operation).map(|it| it.to_string());
         assert_eq!(path.ok().as_deref(), expected);
@@ -153,12 +161,14 @@ fn an_activity_id_prints_as_its_client_prints_it() {
 
 #[test]
 fn a_long_log_is_cut_but_a_long_continuation_is_refused() {
-    let encode = |name, value: String| {
-        let response = http::Response::builder().header(name, value).body(Bytes::new()).unwrap();
-        reply::encode(&head(0, Vec::new()), Replica::Master, &response)
+    let encode = |script_log, continuation| {
+        let content = Content { continuation, ..Content::new(Status::Ok, Bytes::new()) };
+        let receipt = Receipt { script_log, ..Receipt::default() };
+        let answer = Answer { result: Ok(content), receipt };
+        encode(answer, &head(0, Vec::new()), Replica::Master, Duration::ZERO)
     };
-    let frame = encode("x-ms-documentdb-script-log-results", format!("a{}", "%20".repeat(30_000)));
-    let reply = Head::parse(&frame.unwrap()[4..]).unwrap();
+    let frame = encode(Some(format!("a{}", " ".repeat(30_000))), None).unwrap().into_bytes();
+    let reply = Head::parse(&frame.chunk()[4..]).unwrap();
     assert_eq!(reply.text(0x25).unwrap(), format!("a{}", "%20".repeat(21_844)));
-    assert!(encode("x-ms-continuation", "a".repeat(65_536)).is_err());
+    assert!(encode(None, Some("a".repeat(65_536))).is_err());
 }

@@ -1,141 +1,154 @@
-//! From the engine's reply to a status, headers and a body.
+//! Encodes an answer as a status, headers and a body.
 
 use std::fmt::{self, Display};
 
-use base64::display::Base64Display;
-use base64::engine::general_purpose::STANDARD;
 use bytes::Bytes;
-use cosmolite_engine::{Outcome, Page, QueryDiagnostics, Receipt, Reply, ResourceReply, Usage};
-use cosmolite_model::limits::{STORED_PROCEDURES_MAX, UDFS_MAX};
-use http::header::{CONTENT_LOCATION, ETAG, HeaderName, HeaderValue};
-use http::{Method, Response};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use cosmolite_engine::{Error, Receipt, Status};
+use cosmolite_model::SessionToken;
+use http::Response;
 
-use super::ResponseBuilder;
-use super::response::REQUEST_CHARGE;
-use crate::protocol::headers::is_true;
-use crate::protocol::{Call, batch};
+use crate::protocol::headers::reply as header;
+use crate::protocol::quota::QuotaReport;
+use crate::protocol::response::ResponseBuilder;
+use crate::protocol::{Answer, BaseUrl, Call, Content, ResourcePath, escape_component};
+use crate::runtime::Trace;
 
-/// Makes the name at compile time.
-macro_rules! name {
-    ($name:literal) => {
-        const { HeaderName::from_static($name) }
-    };
-}
+/// The catalog's session tokens have a range id that no container has. Some SDKs file the token of
+/// a container's creation under that container, and its ranges must not be held to it.
+const CATALOG_RANGE_ID: u32 = i32::MAX.cast_unsigned();
 
-/// What JavaScript's `encodeURIComponent` escapes, and a little more.
-const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-const PATH: &AsciiSet = &COMPONENT.remove(b'/');
-
-const TRIGGERS_QUOTA: usize = 25;
-
-pub(crate) fn encode(call: &Call<'_>, reply: Reply) -> Response<Bytes> {
+pub(super) fn answer(
+    answer: Answer,
+    call: &Call<'_>,
+    base_url: BaseUrl<'_>,
+    trace: &Trace<'_>,
+) -> Response<Bytes> {
     let mut response = ResponseBuilder::new();
-    receipt(&mut response, &reply.receipt);
-    let outcome = match reply.result {
-        Ok(outcome) => outcome,
-        Err(error) => return response.refuse(&error, call.activity_id),
-    };
-    let status = outcome.status();
-    let body = match outcome {
-        Outcome::Resource(reply) => resource(&mut response, call, reply),
-        Outcome::Deleted | Outcome::Done => Bytes::new(),
-        Outcome::NotModified { etag, is_feed } => {
-            response.header(ETAG, etag);
-            // The .NET SDK throws on a feed reply with no count.
-            response.optional(name!("x-ms-item-count"), is_feed.then_some(0));
-            Bytes::new()
-        }
-        Outcome::Page(reply) => page(&mut response, call, &reply),
-        Outcome::Batch { substatus, results, .. } => {
-            response.substatus(substatus);
-            batch::encode(&mut response, call, &results).into()
-        }
-        Outcome::Json(json) => json.into(),
-    };
-    response.finish(status, body)
+    let micros = trace.elapsed().as_micros() as u64;
+    let millis = format_args!("{}.{:03}", micros / 1000, micros % 1000);
+    response.header(header::REQUEST_DURATION_MS, millis);
+    let names_owner_rid = answer.names_owner_rid();
+    receipt(&mut response, answer.receipt, names_owner_rid);
+    match answer.result {
+        Ok(served) => content(response, served, location(base_url, &call.path)),
+        Err(error) => refusal(response, &error, Some(&call.path), trace),
+    }
 }
 
-fn receipt(response: &mut ResponseBuilder, receipt: &Receipt) {
-    response.header(REQUEST_CHARGE, receipt.charge);
-    if let Some(owner) = &receipt.owner {
-        response.header(name!("x-ms-content-path"), owner.rid);
-        response.header(name!("x-ms-alt-content-path"), utf8_percent_encode(&owner.path, PATH));
+/// The gateway follows the message with diagnostics. Clients read the resource type there, to tell
+/// a missing item from a missing container.
+pub(super) fn refusal(
+    response: ResponseBuilder,
+    error: &Error,
+    path: Option<&ResourcePath<'_>>,
+    trace: &Trace<'_>,
+) -> Response<Bytes> {
+    let mut message = format!("{}\r\nActivityId: {}", error.gateway_message(), trace.activity_id);
+    let is_missing = error.status == Status::NotFound && error.substatus.is_none();
+    if let Some(name) = path.filter(|_| is_missing).and_then(resource_type_name) {
+        message.extend([", ResourceType: ", name]);
     }
-    if let Some(range) = receipt.range {
-        response.header(name!("x-ms-session-token"), range);
-        response.header(name!("x-ms-documentdb-partitionkeyrangeid"), range.id);
-        response.header(name!("lsn"), range.lsn);
-    }
-    if let Some(used) = receipt.usage {
-        usage(response, used);
-    }
-    let log = receipt.script_log.as_deref().map(component);
-    response.optional(name!("x-ms-documentdb-script-log-results"), log);
+    response.refuse(error, &message)
 }
 
-fn usage(response: &mut ResponseBuilder, usage: Usage) {
-    let (quota_name, usage_name) = (name!("x-ms-resource-quota"), name!("x-ms-resource-usage"));
-    let Some(script_counts) = usage.scripts else {
-        response.constant(quota_name, const { HeaderValue::from_static(Usage::ITEM_QUOTAS) });
-        return response.header(usage_name, usage.item_figures());
-    };
-    let scripts = |[udfs, procedures, triggers]: [usize; 3]| {
-        format!("functions={udfs};storedProcedures={procedures};triggers={triggers};")
-    };
-    let quotas = scripts([UDFS_MAX, STORED_PROCEDURES_MAX, TRIGGERS_QUOTA]);
-    response.header(quota_name, quotas + Usage::ITEM_QUOTAS);
-    response.header(usage_name, format_args!("{}{}", scripts(script_counts), usage.item_figures()));
-    // A change of indexing policy takes effect at once.
-    response.header(name!("x-ms-documentdb-collection-index-transformation-progress"), 100);
-}
-
-fn resource(response: &mut ResponseBuilder, call: &Call<'_>, reply: ResourceReply) -> Bytes {
-    response.header(ETAG, reply.etag);
-    response.optional(name!("x-ms-item-lsn"), reply.item_lsn);
-    response.optional(name!("x-ms-cosmos-min-throughput"), reply.min_throughput);
-    if call.method == Method::GET {
-        response.header(CONTENT_LOCATION, location(call));
-    } else if reply.item_lsn.is_some() && call.headers.prefers_minimal() {
-        return Bytes::new();
-    }
-    Bytes::from_owner(reply.document)
-}
-
-fn location(call: &Call<'_>) -> impl Display {
-    fmt::from_fn(|f| {
-        call.base_url.fmt(f)?;
-        call.path.segments().try_for_each(|segment| f.write_str("/").and(component(segment).fmt(f)))
+fn resource_type_name(path: &ResourcePath<'_>) -> Option<&'static str> {
+    Some(match path.resource_type() {
+        _ if path.is_feed() => return None,
+        "dbs" => "Database",
+        "colls" => "Collection",
+        "docs" => "Document",
+        _ => return None,
     })
 }
 
-fn page(response: &mut ResponseBuilder, call: &Call<'_>, page: &Page) -> Bytes {
-    response.header(name!("x-ms-item-count"), page.count);
-    response.optional(name!("x-ms-continuation"), page.continuation.as_ref());
-    response.optional(ETAG, page.etag.as_ref());
-    diagnostics(response, call, &page.diagnostics);
-
-    let parent = page.parent.map(|rid| rid.to_string()).unwrap_or_default();
-    let count = &mut itoa::Buffer::new();
-    let (name, rows, count) = (page.array_name(), &page.rows, count.format(page.count));
-    [r#"{"_rid":""#, &parent, r#"",""#, name, r#"":["#, rows, r#"],"_count":"#, count, "}"]
-        .concat()
-        .into()
-}
-
-fn diagnostics(response: &mut ResponseBuilder, call: &Call<'_>, found: &QueryDiagnostics) {
-    response.optional(name!("x-ms-documentdb-query-metrics"), found.metrics.as_ref());
-    response.optional(name!("x-ms-cosmos-query-requiresdistribution"), found.requires_distribution);
-    if let Some(json) = &found.index_metrics {
-        let name = name!("x-ms-cosmos-index-utilization");
-        if is_true(call.headers.index_metrics_v2) {
-            response.header(name, component(json));
-        } else {
-            response.header(name, Base64Display::new(json.as_bytes(), &STANDARD));
-        }
+fn receipt(response: &mut ResponseBuilder, receipt: Receipt, names_owner_rid: bool) {
+    let session_token = receipt.session_token();
+    let Receipt {
+        charge,
+        owner,
+        range,
+        usage,
+        script_log,
+        catalog_lsn,
+        shares_throughput,
+        index_progress,
+        script_count,
+        journal_position: _,
+        // The session token is all that a client of one region needs of this.
+        regional: _,
+    } = receipt;
+    response.header(header::REQUEST_CHARGE, charge);
+    if let Some(owner) = owner {
+        response.optional(header::OWNER_RID, names_owner_rid.then_some(owner.rid));
+        response.header(header::OWNER_PATH, escape_path(owner.path.split('/')));
     }
+    if let Some(range) = range {
+        response.optional(header::SESSION_TOKEN, session_token);
+        response.header(header::RANGE_ID, range.id);
+        response.header(header::LSN, range.lsn);
+    } else if let Some(lsn) = catalog_lsn {
+        response.header(header::SESSION_TOKEN, SessionToken::new(Some(CATALOG_RANGE_ID), lsn));
+        response.header(header::LSN, lsn);
+    }
+    if let Some(report) = QuotaReport::of(usage, script_count) {
+        response.header(header::QUOTA, report.quotas());
+        response.header(header::USAGE, report.usage());
+    }
+    response.optional(header::SHARES_THROUGHPUT, shares_throughput.then_some(true));
+    response.optional(header::INDEX_PROGRESS, index_progress);
+    response.optional(header::SCRIPT_LOG, script_log.as_deref().map(escape_component));
 }
 
-fn component(text: &str) -> impl Display {
-    utf8_percent_encode(text, COMPONENT)
+fn content(
+    mut response: ResponseBuilder,
+    content: Content,
+    location: impl Display,
+) -> Response<Bytes> {
+    let Content {
+        status,
+        substatus,
+        body,
+        is_in_rows,
+        is_failed_batch: _,
+        is_resource_read,
+        is_account,
+        etag,
+        item_lsn,
+        min_throughput,
+        item_count,
+        continuation,
+        query_metrics,
+        index_metrics,
+        requires_distribution,
+    } = content;
+    response.optional(header::SUBSTATUS, substatus);
+    response.optional(header::CONTENT_TYPE, is_in_rows.then_some("application/octet-stream"));
+    response.optional(header::CONTENT_LOCATION, is_resource_read.then_some(location));
+    response.optional(header::ETAG, etag);
+    response.optional(header::ITEM_LSN, item_lsn);
+    response.optional(header::MIN_THROUGHPUT, min_throughput);
+    response.optional(header::ITEM_COUNT, item_count);
+    response.optional(header::CONTINUATION, continuation);
+    response.optional(header::QUERY_METRICS, query_metrics);
+    response.optional(header::INDEX_METRICS, index_metrics);
+    response.optional(header::REQUIRES_DISTRIBUTION, requires_distribution);
+    if is_account {
+        // Attachments are refused, so they have no room and use none. Java needs both numbers.
+        response.header(header::MEDIA_QUOTA_MB, 0);
+        response.header(header::MEDIA_USAGE_MB, 0);
+    }
+    response.finish(status, body)
+}
+
+fn location(base_url: BaseUrl<'_>, path: &ResourcePath<'_>) -> impl Display {
+    fmt::from_fn(move |f| write!(f, "{base_url}/{}", escape_path(path.segments())))
+}
+
+fn escape_path<'a>(segments: impl Iterator<Item = &'a str> + Clone) -> impl Display {
+    fmt::from_fn(move |f| {
+        segments.clone().enumerate().try_for_each(|(index, segment)| {
+            f.write_str(if index == 0 { "" } else { "/" })?;
+            escape_component(segment).fmt(f)
+        })
+    })
 }

@@ -1,3 +1,5 @@
+//! A batch as a JSON array.
+
 use bytes::Bytes;
 use cosmolite_engine::{BatchEntry, BatchResult, Charge, Conditions, Error, Result};
 use serde::{Deserialize, Serialize};
@@ -5,17 +7,19 @@ use serde_json::value::RawValue;
 
 use super::{OperationType, Sent};
 
+/// These are all the members that an SDK writes.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct WireOperation<'a> {
     operation_type: OperationType,
     id: Option<String>,
-    /// A string that holds the JSON of the header.
+    /// The string holds the JSON of the header.
     partition_key: Option<String>,
     if_match: Option<String>,
     if_none_match: Option<String>,
     #[serde(borrow)]
     resource_body: Option<&'a RawValue>,
+    minimal_return_preference: Option<bool>,
 }
 
 pub(super) fn decode(body: &Bytes, minimal: bool) -> Result<Vec<BatchEntry>> {
@@ -33,7 +37,7 @@ impl WireOperation<'_> {
             partition_key: self.partition_key.as_deref(),
             conditions: Conditions { if_match: self.if_match, if_none_match: self.if_none_match },
             body: self.resource_body.map(|raw| batch.slice_ref(raw.get().as_bytes())),
-            minimal,
+            minimal: minimal || self.minimal_return_preference == Some(true),
         };
         sent.into_entry()
     }

@@ -9,34 +9,28 @@ use cosmolite_engine::{
     BatchEntry, BatchResult, Conditions, Error, ItemAction, ItemOperation, Name, Result,
 };
 use cosmolite_model::PartitionKey;
-use http::header::CONTENT_TYPE;
+
 use serde::Deserialize;
 
 use super::Call;
 use crate::codec::hybridrow;
-use crate::frontend::gateway::ResponseBuilder;
 
 /// The entries share the memory of the call's body.
 pub(crate) fn decode(call: &Call<'_>) -> Result<Vec<BatchEntry>> {
     let minimal = call.headers.prefers_minimal();
-    if hybridrow::is_stream(&call.body) {
+    if is_in_rows(call) {
         rows::decode(&call.body, minimal)
     } else {
         json::decode(&call.json_body()?, minimal)
     }
 }
 
-pub(crate) fn encode(
-    response: &mut ResponseBuilder,
-    call: &Call<'_>,
-    results: &[BatchResult],
-) -> Vec<u8> {
-    if hybridrow::is_stream(&call.body) {
-        response.header(CONTENT_TYPE, "application/octet-stream");
-        rows::encode(results)
-    } else {
-        json::encode(results)
-    }
+pub(crate) fn encode(call: &Call<'_>, results: &[BatchResult]) -> Vec<u8> {
+    if is_in_rows(call) { rows::encode(results) } else { json::encode(results) }
+}
+
+pub(crate) fn is_in_rows(call: &Call<'_>) -> bool {
+    hybridrow::is_stream(&call.body)
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -53,7 +47,7 @@ enum OperationType {
 struct Sent<'a> {
     operation_type: OperationType,
     id: Option<&'a str>,
-    /// In the form of the header.
+    /// The key has the form of the header.
     partition_key: Option<&'a str>,
     conditions: Conditions,
     body: Option<Bytes>,
@@ -62,7 +56,11 @@ struct Sent<'a> {
 
 impl Sent<'_> {
     fn into_entry(self) -> Result<BatchEntry> {
-        let Self { operation_type, id, partition_key, conditions, body, minimal } = self;
+        let Self { operation_type, id, partition_key, mut conditions, body, minimal } = self;
+        // SDKs have one etag for an operation. On a read it asks for a 304, as in Direct mode.
+        if matches!(operation_type, OperationType::Read) {
+            conditions.if_none_match = conditions.if_none_match.or(conditions.if_match.take());
+        }
         let name = || id.map(Name::from).ok_or_else(|| Error::missing_property("id"));
         let body = || body.ok_or_else(|| Error::missing_property("resourceBody"));
         let action = match operation_type {

@@ -1,10 +1,11 @@
+//! A batch as a stream of HybridRow rows.
+
 use bytes::Bytes;
 use cosmolite_engine::{BatchEntry, BatchResult, Conditions, Error, Result};
 use serde_json::json;
 
 use super::{OperationType, Sent};
-use crate::codec::hybridrow;
-use crate::codec::hybridrow::{OPERATION, RESULT, Row, Scalar};
+use crate::codec::hybridrow::{self, OPERATION, RESULT, Row, Scalar};
 use crate::protocol::decode::json_text;
 
 const RESOURCE_TYPE_ITEM: i32 = 2;

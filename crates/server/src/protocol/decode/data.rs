@@ -1,48 +1,57 @@
-//! Calls on a container's items.
+//! Decodes calls on a container's items.
 
 use cosmolite_engine::{
     Batch, BatchMode, ChangeFeedMode, ChangeFeedRequest, DataCall, Error, IndexMetricsFormat,
     ItemAction, ItemOperation, Name, QueryRequest, Result, Scope, Triggers,
 };
 use cosmolite_model::{Epk, EpkRange, PartitionKey};
-use http::Method;
 
 use super::owned;
-use crate::protocol::headers::{is_true, parse_optional};
+use crate::protocol::headers::{is_true, parse_http_date, parse_optional};
 use crate::protocol::path::check_gateway_can_address;
-use crate::protocol::{Call, RequestHeaders, batch, parse_http_date};
+use crate::protocol::{Call, OperationKind, RequestHeaders, batch};
 
-pub(super) fn on_item(call: &Call<'_>, name: Name) -> Result<DataCall> {
-    if !call.direct {
-        check_gateway_can_address(&name)?;
-    }
-    let action = match *call.method {
-        Method::GET => ItemAction::Read { name },
-        Method::PUT => ItemAction::Replace { name, body: call.json_body()? },
-        Method::PATCH => ItemAction::Patch { name, body: call.json_body()? },
-        Method::DELETE => ItemAction::Delete { name },
-        _ => return Err(Error::method_not_allowed()),
-    };
-    item(call, action)
-}
+const SYSTEM_PROCEDURE_PREFIX: &str = "__.sys.";
 
-/// A plan request has the marks of a query too, so the order of the arms matters.
-pub(super) fn on_feed(call: &Call<'_>) -> Result<DataCall> {
-    let headers = call.headers;
-    match *call.method {
-        Method::GET => feed(call),
-        Method::POST if is_true(headers.is_query_plan) => Ok(DataCall::QueryPlan {
-            body: call.query_body()?,
-            supported_features: owned(headers.query_features),
-        }),
-        Method::POST if is_true(headers.is_batch) => batch(call).map(DataCall::Batch),
-        Method::POST if call.is_query() => query(call).map(DataCall::Query),
-        Method::POST if is_true(headers.is_upsert) => {
-            item(call, ItemAction::Upsert { body: call.json_body()? })
+/// With no `name`, the call is on the feed of items.
+pub(super) fn on_items(
+    call: &Call<'_>,
+    kind: OperationKind,
+    name: Option<Name>,
+) -> Result<DataCall> {
+    use OperationKind as Kind;
+    if !call.is_direct() {
+        name.iter().try_for_each(check_gateway_can_address)?;
+        if matches!(kind, Kind::Read | Kind::ReadFeed | Kind::Query) {
+            check_session_names_ranges(call.headers)?;
         }
-        Method::POST => item(call, ItemAction::Create { body: call.json_body()? }),
+    }
+    let body = || call.json_body();
+    match (kind, name) {
+        (Kind::Create, _) => item(call, ItemAction::Create { body: body()? }),
+        (Kind::Upsert, _) => item(call, ItemAction::Upsert { body: body()? }),
+        (Kind::Read, Some(name)) => item(call, ItemAction::Read { name }),
+        (Kind::Replace, Some(name)) => item(call, ItemAction::Replace { name, body: body()? }),
+        (Kind::Patch, Some(name)) => item(call, ItemAction::Patch { name, body: body()? }),
+        (Kind::Delete, Some(name)) => item(call, ItemAction::Delete { name }),
+        (Kind::Batch, _) => batch(call).map(DataCall::Batch),
+        (Kind::ReadFeed | Kind::ChangeFeed, _) => feed(call),
+        (Kind::Query, _) => query(call).map(DataCall::Query),
+        (Kind::QueryPlan, _) => Ok(DataCall::QueryPlan {
+            body: call.query_body()?,
+            supported_features: owned(call.headers.query_features),
+        }),
         _ => Err(Error::method_not_allowed()),
     }
+}
+
+/// The gateway picks out the token of the range that it reads, so each token must name its range.
+fn check_session_names_ranges(headers: &RequestHeaders<'_>) -> Result<()> {
+    let list = headers.session_token.unwrap_or_default();
+    if list.split(',').all(|token| token.contains(':') || token.trim().is_empty()) {
+        return Ok(());
+    }
+    Err(Error::plain_bad_request(format!("The session token provided '{list}' is invalid.")))
 }
 
 pub(super) fn delete_by_key(call: &Call<'_>) -> Result<DataCall> {
@@ -50,6 +59,11 @@ pub(super) fn delete_by_key(call: &Call<'_>) -> Result<DataCall> {
 }
 
 pub(super) fn execute(call: &Call<'_>, procedure: Name) -> Result<DataCall> {
+    if matches!(&procedure, Name::Id(id) if id.starts_with(SYSTEM_PROCEDURE_PREFIX)) {
+        return Err(Error::unsupported(&format!(
+            "system stored procedures, such as '{procedure}'"
+        )));
+    }
     let (key, log) = (key(call.headers)?, is_true(call.headers.script_logging));
     Ok(DataCall::Execute { procedure, key, arguments: call.json_body()?, log })
 }
@@ -64,6 +78,9 @@ fn item(call: &Call<'_>, action: ItemAction) -> Result<DataCall> {
 }
 
 fn feed(call: &Call<'_>) -> Result<DataCall> {
+    if call.is_direct() && !call.body.is_empty() {
+        return Err(change_feed_query());
+    }
     let (headers, scope, paging) = (call.headers, scope(call.headers)?, call.paging()?);
     let mode = |name: &str| match &*name.to_ascii_lowercase() {
         "incremental feed" if headers.change_feed_format.is_some() => {
@@ -86,8 +103,17 @@ fn feed(call: &Call<'_>) -> Result<DataCall> {
     }))
 }
 
+/// The .NET SDK asks for this with a body on a feed read in Direct mode, and with `A-IM` on a query
+/// at the gateway.
+fn change_feed_query() -> Error {
+    Error::unsupported("a change feed with a query")
+}
+
 fn query(call: &Call<'_>) -> Result<QueryRequest> {
     let headers = call.headers;
+    if headers.change_feed.is_some() {
+        return Err(change_feed_query());
+    }
     let index_metrics_v1 = is_true(headers.index_metrics).then_some(IndexMetricsFormat::V1);
     let index_metrics_v2 = is_true(headers.index_metrics_v2).then_some(IndexMetricsFormat::V2);
     Ok(QueryRequest {

@@ -1,25 +1,25 @@
+//! Decodes calls on databases, containers, users, permissions, scripts, conflicts and offers.
+
 use std::sync::Arc;
 
 use cosmolite_engine::{
     Error, MetadataAction, MetadataCall, MetadataFeed, MetadataOptions, Migration, Name,
-    OfferHeaders, Result,
+    OfferHeaders, Result, TokenMint,
 };
 use http::Method;
 
 use super::owned;
-use crate::auth::ResourceTokenMint;
 use crate::protocol::headers::is_true;
 use crate::protocol::{Call, RequestHeaders};
-use crate::{AccountKey, auth};
 
 pub(super) fn decode(
     call: &Call<'_>,
     feed: MetadataFeed,
     name: Option<Name>,
-    key: &AccountKey,
+    mint: impl FnOnce() -> Result<Arc<dyn TokenMint>>,
 ) -> Result<MetadataCall> {
     let (action, headers) = (action(call, name)?, call.headers);
-    let mut options = MetadataOptions {
+    let options = MetadataOptions {
         conditions: call.conditions(),
         offer: offer_headers(headers)?,
         api_version: owned(headers.version),
@@ -27,19 +27,15 @@ pub(super) fn decode(
         partition_statistics: is_true(headers.partition_statistics),
         lacks_scope: headers.partition_key.or(headers.range_id).is_none()
             && !is_true(headers.cross_partition),
-        tokens: None,
+        tokens: matches!(feed, MetadataFeed::Permissions { .. }).then(mint).transpose()?,
     };
-    if let MetadataFeed::Permissions { .. } = feed {
-        let mint = ResourceTokenMint::new(key, headers.token_lifetime, auth::real_time())?;
-        options.tokens = Some(Arc::new(mint));
-    }
     Ok(MetadataCall { feed, action, options })
 }
 
 fn action(call: &Call<'_>, name: Option<Name>) -> Result<MetadataAction> {
     Ok(match (call.method, name) {
         (&Method::GET, None) => MetadataAction::List { paging: call.paging()? },
-        (&Method::POST, None) if call.is_query() => {
+        (&Method::POST, None) if call.headers.marks_query() => {
             MetadataAction::Query { body: call.query_body()?, paging: call.paging()? }
         }
         (&Method::POST, None) if is_true(call.headers.is_upsert) => {

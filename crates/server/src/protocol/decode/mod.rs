@@ -1,22 +1,23 @@
-//! From a verb, a route and headers to a typed operation. Bodies pass through as JSON text, for
-//! the engine to check.
+//! Decodes a verb, a route and headers to a typed task. Bodies pass through as JSON text, for the
+//! engine to check.
 
 mod data;
 mod metadata;
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use cosmolite_engine::{
-    Conditions, Consistency, Context, Error, MetadataFeed, Operation, PageSize, Paging, Principal,
-    Request, Result, ScriptKind,
+    Conditions, Consistency, ContainerPath, Context, Error, MetadataFeed, Operation, PageSize,
+    Paging, Principal, Request, Result, TokenMint,
 };
-use http::Method;
 use serde_json::json;
 
+use super::addresses::AddressLookup;
 use super::headers::{is_true, parse_optional};
-use super::{Call, Route};
-use crate::AccountKey;
-use crate::codec::binary_json;
-use crate::codec::binary_json::BinaryJsonError;
+use super::{BaseUrl, Call, Channel, OperationKind, Replica, Route};
+use crate::codec::binary_json::{self, BinaryJsonError};
+use crate::codec::hybridrow;
 
 /// The versions of the REST API, with those that SDKs send today first.
 #[rustfmt::skip]
@@ -27,58 +28,126 @@ const API_VERSIONS: [&str; 19] = [
     "2014-08-21",
 ];
 
-/// `key` signs the resource tokens that the reply may hold.
-pub(crate) fn decode(
-    call: &Call<'_>,
+/// What a call asks the server to do.
+pub(crate) enum Task<'a> {
+    /// The request is boxed, so that the future that holds it stays small.
+    Execute(Box<Request>),
+    ReadAccount(BaseUrl<'a>),
+    LookUpAddresses(Box<AddressLookup<'a>>),
+    /// The client asks how far a key range has got.
+    Barrier {
+        container: ContainerPath,
+        range_id: u32,
+        context: Box<Context>,
+    },
+    /// The client asks the same of the master partition.
+    MasterBarrier,
+}
+
+/// `mint` is called only if the reply may hold resource tokens.
+pub(crate) fn decode<'a>(
+    call: &Call<'a>,
+    kind: OperationKind,
     route: Route,
     principal: Principal,
-    key: &AccountKey,
-) -> Result<Request> {
+    mint: impl FnOnce() -> Result<Arc<dyn TokenMint>>,
+) -> Result<Task<'a>> {
+    call.headers.check()?;
+    call.check_version(kind)?;
     let context = call.context(principal)?;
-    let operation = match (call.method, route) {
-        (_, Route::Items { container, name: Some(name) }) => {
-            Operation::Data { container, call: data::on_item(call, name)? }
+    let operation = match (call.channel, kind, route) {
+        (Channel::AddressLookup { base_url, range_ids }, _, route) => {
+            let container = lookup_target(route)?;
+            // Addresses do not depend on the consistency or on the rid that the client expects.
+            let context = Context { principal: context.principal, ..Context::default() };
+            let lookup = AddressLookup { container, range_ids, base_url, context };
+            return Ok(Task::LookUpAddresses(Box::new(lookup)));
         }
-        (_, Route::Items { container, name: None }) => {
-            Operation::Data { container, call: data::on_feed(call)? }
+        (Channel::Gateway(base_url), _, Route::Account) => return Ok(Task::ReadAccount(base_url)),
+        (Channel::Replica(replica), OperationKind::Barrier, route) => {
+            return barrier(replica, route, context);
         }
-        (&Method::POST, Route::DeleteByKey { container }) => {
+        (_, _, Route::Items { container, name }) => {
+            Operation::Data { container, call: data::on_items(call, kind, name)? }
+        }
+        (_, _, Route::DeleteByKey { container }) => {
             Operation::Data { container, call: data::delete_by_key(call)? }
         }
         (
-            &Method::POST,
+            _,
+            OperationKind::Execute,
             Route::Metadata {
-                feed: MetadataFeed::Scripts { container, kind: ScriptKind::StoredProcedure },
+                feed: MetadataFeed::Scripts { container, .. },
                 name: Some(procedure),
             },
         ) => Operation::Data { container, call: data::execute(call, procedure)? },
-        (_, Route::Metadata { feed, name }) => {
-            Operation::Metadata(metadata::decode(call, feed, name, key)?)
+        (_, _, Route::Metadata { feed, name }) => {
+            Operation::Metadata(metadata::decode(call, feed, name, mint)?)
         }
-        (&Method::GET, Route::KeyRanges { container }) => {
+        (_, _, Route::KeyRanges { container }) => {
             Operation::KeyRanges { container, if_none_match: owned(call.headers.if_none_match) }
         }
-        _ => return Err(Error::method_not_allowed()),
+        (Channel::Replica(_), _, Route::Account) => return Err(Error::method_not_allowed()),
     };
-    Ok(Request { operation, context })
+    Ok(Task::Execute(Box::new(Request { operation, context })))
 }
 
-/// The parts that many operations share.
-impl Call<'_> {
-    fn context(&self, principal: Principal) -> Result<Context> {
-        let headers = self.headers;
-        if !headers.version.is_some_and(|version| API_VERSIONS.contains(&version)) {
-            let text = "Invalid API version. Ensure a valid x-ms-version header value is passed.";
-            return Err(Error::bad_request(text).bare());
+/// `None` stands for the master partition.
+fn lookup_target(route: Route) -> Result<Option<ContainerPath>> {
+    match route {
+        Route::Metadata { feed: MetadataFeed::Databases, name: None } => Ok(None),
+        Route::Items { container, name: None } => Ok(Some(container)),
+        _ => Err(Error::invalid_input("$resolveFor must be 'dbs' or a feed of items")),
+    }
+}
+
+fn barrier<'a>(replica: Replica, route: Route, context: Context) -> Result<Task<'a>> {
+    match (replica, route) {
+        (Replica::Master, _) => Ok(Task::MasterBarrier),
+        (
+            Replica::Range { id: range_id, .. },
+            Route::Metadata { feed: MetadataFeed::Containers { database }, name: Some(container) },
+        ) => {
+            let container = ContainerPath { database, container };
+            Ok(Task::Barrier { container, range_id, context: Box::new(context) })
         }
-        let level = headers.consistency;
+        _ => Err(Error::invalid_input("a barrier on a key range must name its container")),
+    }
+}
+
+/// These parts are shared by many operations.
+impl Call<'_> {
+    /// A client may leave the version out while it is still finding its way.
+    fn check_version(&self, kind: OperationKind) -> Result<()> {
+        let is_valid = match self.headers.version {
+            Some(version) => API_VERSIONS.contains(&version),
+            None => matches!(kind, OperationKind::Account | OperationKind::Addresses),
+        };
+        let text = "Invalid API version. Ensure a valid x-ms-version header value is passed.";
+        if is_valid { Ok(()) } else { Err(Error::plain_bad_request(text)) }
+    }
+
+    fn context(&self, principal: Principal) -> Result<Context> {
+        let (headers, direct) = (self.headers, self.is_direct());
+        let client_encrypted = is_true(headers.client_encrypted);
+        // A replica heeds the intended rid only for encrypted data. Otherwise it checks the rid by
+        // which the client routed, which is the one that the client can refresh.
+        let expected_rid = if direct && !client_encrypted {
+            headers.routed_container
+        } else {
+            headers.intended_container
+        };
         Ok(Context {
             principal,
-            consistency: parse_optional("x-ms-consistency-level", level, Consistency::parse)?,
+            consistency: parse_optional(
+                "x-ms-consistency-level",
+                headers.consistency,
+                Consistency::parse,
+            )?,
             session_token: owned(headers.session_token),
-            intended_container: owned(headers.intended_container),
-            client_encrypted: is_true(headers.client_encrypted),
-            direct: self.direct,
+            intended_container: owned(expected_rid),
+            client_encrypted,
+            direct,
             ..Context::default()
         })
     }
@@ -99,18 +168,8 @@ impl Call<'_> {
         })
     }
 
-    /// SDKs differ in which of these marks they send.
-    fn is_query(&self) -> bool {
-        let is_type = |media_type| self.headers.has_media_type(media_type);
-        is_true(self.headers.is_query) || is_type("application/query+json") || self.is_bare_sql()
-    }
-
-    fn is_bare_sql(&self) -> bool {
-        self.headers.has_media_type("application/sql")
-    }
-
     fn query_body(&self) -> Result<Bytes> {
-        if !self.is_bare_sql() {
+        if !self.headers.marks_bare_sql() {
             return self.json_body();
         }
         let text = str::from_utf8(&self.body).map_err(Error::invalid_input)?;
@@ -122,8 +181,11 @@ impl Call<'_> {
     }
 }
 
-/// Binary JSON comes with the same content type as text, and is told by its first byte.
+/// The binary formats come with the same content type as text, and are told by their first byte.
 pub(super) fn json_text(body: Bytes) -> Result<Bytes> {
+    if hybridrow::is_stream(&body) {
+        return Err(Error::unsupported("items in HybridRow"));
+    }
     if !binary_json::is_binary(&body) {
         return Ok(body);
     }

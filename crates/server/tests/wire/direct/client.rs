@@ -15,7 +15,7 @@ use crate::fixture::{CONTAINER, Server, http_date};
 use crate::transport::secure;
 
 /// Tokens of a request.
-pub(super) mod sent {
+pub(crate) mod sent {
     pub(crate) const AUTHORIZATION: u16 = 0x01;
     pub(crate) const DATE: u16 = 0x03;
     pub(crate) const SESSION_TOKEN: u16 = 0x05;
@@ -31,7 +31,7 @@ pub(super) mod sent {
 }
 
 /// Tokens of a reply.
-pub(super) mod got {
+pub(crate) mod got {
     pub(crate) const PAYLOAD_PRESENT: u16 = 0x00;
     pub(crate) const CONTINUATION: u16 = 0x03;
     pub(crate) const ETAG: u16 = 0x04;
@@ -56,13 +56,13 @@ fn recording(name: &str) -> Vec<u8> {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Frame {
-    pub(super) head: Head,
-    pub(super) body: Bytes,
+pub(crate) struct Frame {
+    pub(crate) head: Head,
+    pub(crate) body: Bytes,
 }
 
 impl Frame {
-    pub(super) fn recorded(name: &str) -> Self {
+    pub(crate) fn recorded(name: &str) -> Self {
         let mut input = BytesMut::from(&[recording("context"), recording(name)].concat()[..]);
         let mut decoder = Decoder::default();
         decoder.decode(&mut input).unwrap();
@@ -70,49 +70,53 @@ impl Frame {
         Self { head: request.head, body: request.body.unwrap() }
     }
 
-    pub(super) fn without(mut self, id: u16) -> Self {
+    pub(crate) fn without(mut self, id: u16) -> Self {
         self.head.tokens.retain(|token| token.id() != id);
         self
     }
 
-    pub(super) fn with(self, id: u16, text: &str) -> Self {
+    pub(crate) fn with(self, id: u16, text: &str) -> Self {
         self.with_token(Token::new(id, Kind::String, text.as_bytes()).unwrap())
     }
 
-    pub(super) fn with_token(self, token: Token) -> Self {
+    pub(crate) fn with_token(self, token: Token) -> Self {
         let mut frame = self.without(token.id());
         frame.head.tokens.push(token);
         frame
     }
 
-    pub(super) fn signed(self, method: Method, path: &str) -> Self {
+    pub(crate) fn signed(self, method: Method, path: &str) -> Self {
         let date = http_date(0);
         let authorization = AccountKey::default().authorization(&method, path, &date).unwrap();
         self.with(sent::AUTHORIZATION, &authorization).with(sent::DATE, &date)
     }
 
-    pub(super) fn text(&self, id: u16) -> &str {
+    pub(crate) fn text(&self, id: u16) -> &str {
         self.head.text(id).unwrap_or_else(|| panic!("no token {id:#x} in {self:?}"))
     }
 
-    pub(super) fn integer(&self, id: u16) -> i64 {
+    pub(crate) fn integer(&self, id: u16) -> i64 {
         self.head.integer(id).unwrap_or_else(|| panic!("no token {id:#x} in {self:?}"))
     }
 
-    pub(super) fn json(&self) -> Value {
+    pub(crate) fn text_of_error(&self) -> String {
+        self.json()["Errors"][0].as_str().unwrap().to_owned()
+    }
+
+    pub(crate) fn json(&self) -> Value {
         serde_json::from_slice(&self.body).unwrap()
     }
 }
 
-pub(super) struct Client {
-    pub(super) stream: TlsStream<TcpStream>,
+pub(crate) struct Client {
+    pub(crate) stream: TlsStream<TcpStream>,
     container_rid: String,
     replica_path: String,
 }
 
 impl Client {
     /// Talks to the first range of the container `d/c`.
-    pub(super) async fn connect(server: &Server) -> Self {
+    pub(crate) async fn connect(server: &Server) -> Self {
         let addresses = super::resolve_items(server, "0").await;
         let uri: http::Uri = addresses.text("/Addresss/0/physcialUri").parse().unwrap();
         let mut client = Self {
@@ -128,7 +132,7 @@ impl Client {
     }
 
     /// A recorded request for `tail`, which is a path below the container.
-    pub(super) fn request(&self, name: &str, method: Method, tail: &str) -> Frame {
+    pub(crate) fn request(&self, name: &str, method: Method, tail: &str) -> Frame {
         Frame::recorded(name)
             .with(sent::DATABASE, "d")
             .with(sent::CONTAINER, "c")
@@ -138,7 +142,7 @@ impl Client {
             .signed(method, &format!("{CONTAINER}/{tail}"))
     }
 
-    pub(super) async fn replay(
+    pub(crate) async fn replay(
         &mut self,
         name: &str,
         method: Method,
@@ -149,7 +153,7 @@ impl Client {
         self.expect(&request, status).await
     }
 
-    pub(super) async fn expect(&mut self, request: &Frame, status: u32) -> Frame {
+    pub(crate) async fn expect(&mut self, request: &Frame, status: u32) -> Frame {
         self.send(request).await;
         let reply = self.receive().await;
         assert_eq!(reply.head.code, status, "{:?}", reply.body);
@@ -158,13 +162,13 @@ impl Client {
         reply
     }
 
-    pub(super) async fn send(&mut self, request: &Frame) {
+    pub(crate) async fn send(&mut self, request: &Frame) {
         self.stream.write_all(&request.head.to_frame(&request.body)).await.unwrap();
         self.stream.flush().await.unwrap();
     }
 
     /// Also checks what SDKs rely on in every reply.
-    pub(super) async fn receive(&mut self) -> Frame {
+    pub(crate) async fn receive(&mut self) -> Frame {
         let head = Head::parse(&self.read_counted(4).await).unwrap();
         let mut reply = Frame { head, body: Bytes::new() };
         if reply.integer(got::PAYLOAD_PRESENT) == 1 {
@@ -177,11 +181,11 @@ impl Client {
         assert!(reply.text(got::SESSION_TOKEN).starts_with("-1#"));
         assert!(!reply.text(got::RANGE_ID).is_empty());
         assert_eq!(reply.head.token(got::CHARGE).unwrap().value().len(), 8);
-        assert!(reply.head.code < 400 || reply.json()["code"].is_string());
+        assert!(reply.head.code < 400 || reply.json().is_object());
         reply
     }
 
-    pub(super) async fn is_closed(&mut self) -> bool {
+    pub(crate) async fn is_closed(&mut self) -> bool {
         self.stream.read_u8().await.is_err()
     }
 

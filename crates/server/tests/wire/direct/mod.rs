@@ -1,6 +1,6 @@
 //! Direct mode, with the requests of the .NET SDK.
 
-mod client;
+pub(crate) mod client;
 mod connections;
 mod operations;
 
@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::fixture::{Answer, CONTAINER, Call, Server};
 
 /// The signature covers `target`, and not the path.
-fn resolve(server: &Server, target: &str, more: &str) -> Call {
+pub(crate) fn resolve(server: &Server, target: &str, more: &str) -> Call {
     let escaped = utf8_percent_encode(target, NON_ALPHANUMERIC);
     let call = server.get(&format!("//addresses/?$resolveFor={escaped}{more}"));
     let signature =

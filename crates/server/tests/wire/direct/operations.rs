@@ -160,18 +160,32 @@ async fn what_the_server_lacks_is_refused_by_name() {
         (filtered, "change feed with a query"),
         (odd_level, "consistency"),
     ] {
-        let message = client.expect(&request, 400).await.json()["message"].to_string();
+        let message = client.expect(&request, 400).await.text_of_error();
         assert!(message.contains(cause), "{message}");
     }
 }
 
 #[tokio::test]
-async fn a_barrier_is_passed_at_once() {
-    let (_server, mut client) = connected().await;
-    let target = Token::new(0x4B, Kind::LongLong, &2_i64.to_le_bytes()).unwrap();
+async fn a_barrier_says_how_far_its_range_has_got() {
+    let (server, mut client) = connected().await;
+    let target = Token::new(0x4B, Kind::LongLong, &99_i64.to_le_bytes()).unwrap();
     let mut barrier = client.request("read", Method::HEAD, "").with_token(target);
     barrier.head.code = 0x0011_0002;
-    assert_eq!(client.expect(&barrier, 204).await.integer(got::LSN), 2);
+    let written = client.replay("create", Method::POST, "docs", 201).await.integer(got::LSN);
+    assert_eq!(client.expect(&barrier, 204).await.integer(got::LSN), written);
+    split(&server).await;
+    assert_eq!(client.expect(&barrier, 410).await.integer(got::SUBSTATUS), 1002);
+}
+
+#[tokio::test]
+async fn an_error_comes_in_the_words_of_a_replica() {
+    let (_server, mut client) = connected().await;
+    client.replay("create", Method::POST, "docs", 201).await;
+    let refusal = client.replay("conditional-replace", Method::PUT, "docs/a", 412).await;
+    assert!(refusal.text_of_error().starts_with("One of the specified pre-condition is not met."));
+    let ahead = client.request("read", Method::GET, "docs/a").with(sent::SESSION_TOKEN, "-1#900");
+    let refusal = client.expect(&ahead, 404).await;
+    assert!(refusal.text_of_error().starts_with("The read/write session is not available"));
 }
 
 #[tokio::test]

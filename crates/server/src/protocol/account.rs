@@ -1,8 +1,10 @@
+//! The document that describes the account.
+
 use cosmolite_engine::Config;
 use cosmolite_model::limits::{QUERY_JOINS_MAX, QUERY_TEXT_BYTES_MAX, QUERY_UDFS_MAX};
 use serde_json::{Value, json};
 
-use crate::config::BaseUrl;
+use super::BaseUrl;
 
 /// The reply to `GET /`. SDKs send all later requests to the endpoint that it names.
 pub(crate) fn account_document(config: &Config, base_url: BaseUrl<'_>) -> Value {

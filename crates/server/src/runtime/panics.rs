@@ -1,20 +1,17 @@
-//! Running a request's work so that it neither stalls other requests nor takes them down with it.
+//! A panic fails its own request and no other.
 
 use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::Poll;
 
-use cosmolite_engine::{Account, Error, Result, Status};
+use cosmolite_engine::{Error, Result, Status};
 
 /// Runs `work` off the I/O threads. It runs to its end even if the client goes away.
-pub(crate) async fn blocking<T: Send + 'static>(
-    account: &Arc<Account>,
-    work: impl FnOnce(&Account) -> T + Send + 'static,
+pub(super) async fn run_blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T> {
-    let account = Arc::clone(account);
-    tokio::task::spawn_blocking(move || work(&account)).await.map_err(|_| internal_error())
+    tokio::task::spawn_blocking(work).await.map_err(|_| internal_error())
 }
 
 /// Turns a panic into a 500. Nothing is left half done, since the engine changes its state only
@@ -28,18 +25,10 @@ pub(crate) fn contain_panic<T>(
     })
 }
 
-/// A refusal that SDKs retry. `what` is the kind of work that there is too much of.
-pub(crate) fn overloaded(what: &str) -> Error {
-    let text = format!("Cosmolite has too many {what} in hand, and made no changes. Retry later.");
-    let mut error = Error::new(Status::TooManyRequests, text);
-    error.retry_after_ms = Some(1000);
-    error
-}
-
 fn internal_error() -> Error {
     let text =
         "Cosmolite failed on this request. This is a bug, and its standard error says where.";
-    Error::new(Status::InternalServerError, text).bare()
+    Error::plain(Status::InternalServerError, text)
 }
 
 #[cfg(test)]

@@ -1,0 +1,58 @@
+//! What comes of a call. Each front end encodes it for its own transport.
+
+mod content;
+
+use std::fmt::Display;
+
+use cosmolite_engine::{Error, Receipt, Status};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+pub(crate) use self::content::Content;
+
+/// What JavaScript's `encodeURIComponent` escapes, and a little more.
+const COMPONENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const OVERLOAD_RETRY_MS: u64 = 1000;
+
+pub(crate) struct Answer {
+    pub(crate) result: Result<Content, Error>,
+    pub(crate) receipt: Receipt,
+}
+
+/// The client gets no answer: the transport closes the connection instead.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+#[error("the connection was dropped in place of a reply")]
+pub(crate) struct DropConnection;
+
+impl Answer {
+    pub(crate) fn status(&self) -> Status {
+        self.result.as_ref().map_or_else(|error| error.status, |content| content.status)
+    }
+
+    pub(crate) fn substatus(&self) -> Option<u32> {
+        self.result.as_ref().map_or_else(|error| error.substatus, |content| content.substatus)
+    }
+
+    /// The service names the owner's rid only when something has succeeded.
+    pub(crate) fn names_owner_rid(&self) -> bool {
+        self.result.as_ref().is_ok_and(|content| !content.is_failed_batch)
+    }
+}
+
+/// A refusal that never reached the engine has nothing on its receipt.
+impl From<Error> for Answer {
+    fn from(error: Error) -> Self {
+        Self { result: Err(error), receipt: Receipt::default() }
+    }
+}
+
+/// A refusal that SDKs retry. `what` is the kind of work that there is too much of.
+pub(crate) fn overloaded(what: &str) -> Error {
+    let text = format!("Cosmolite has too many {what} in hand, and made no changes. Retry later.");
+    let mut error = Error::new(Status::TooManyRequests, text);
+    error.retry_after_ms = Some(OVERLOAD_RETRY_MS);
+    error
+}
+
+pub(crate) fn escape_component(text: &str) -> impl Display {
+    utf8_percent_encode(text, COMPONENT)
+}

@@ -1,0 +1,70 @@
+//! The handle by which a program, or the control API, acts on a running server.
+
+use std::sync::Arc;
+
+use cosmolite_engine::{Account, Result};
+
+use super::Runtime;
+
+/// An account with its fault rules, request log and background work. Clones share them.
+#[derive(Clone)]
+pub struct Control {
+    pub(crate) runtime: Arc<Runtime>,
+}
+
+impl Control {
+    pub fn new(account: Account) -> Self {
+        Self { runtime: Arc::new(Runtime::new(account)) }
+    }
+
+    /// The account is for reading. A change goes through [`Self::apply`].
+    pub fn account(&self) -> &Account {
+        &self.runtime.account
+    }
+
+    /// Makes a change on this thread, and tells the scheduler that the clock may have moved.
+    pub fn apply<T>(&self, change: impl FnOnce(&Account) -> T) -> T {
+        let outcome = change(self.account());
+        self.runtime.scheduler.reschedule();
+        outcome
+    }
+
+    /// Returns the account to its seed, and clears the fault rules and the request log. It blocks
+    /// this thread.
+    pub fn reset(&self) -> Result<()> {
+        self.account().check_writable()?;
+        self.apply(|_| self.runtime.reset())
+    }
+
+    /// Does only the part of [`Self::reset`] that lies outside the account.
+    pub fn clear_faults_and_log(&self) {
+        self.runtime.forget_faults_and_log();
+    }
+
+    /// Runs `work` on one of the control API's threads.
+    pub(crate) async fn inspect<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Runtime) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let runtime = Arc::clone(&self.runtime);
+        self.runtime.pools.run_control(move || work(&runtime)).await?
+    }
+
+    /// Runs `work` there too, and returns once its change is durable. While the disk is failing
+    /// the work does not start, so that a refusal changes nothing.
+    pub(crate) async fn change<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Runtime) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let control = self.clone();
+        let checked = move |runtime: &Runtime| {
+            runtime.account.check_writable()?;
+            control.apply(|_| work(runtime))
+        };
+        let outcome = self.inspect(checked).await?;
+        if let Some(ticket) = self.account().ticket() {
+            ticket.await?;
+        }
+        Ok(outcome)
+    }
+}
