@@ -14,17 +14,35 @@ use crate::sweep;
 
 /// Returns once the records are on the disk. With `sweeps`, the commit also takes a step of the
 /// [`sweep`], and the result says whether another is due.
-pub(crate) fn commit(database: &Database, records: &[Record], sweeps: bool) -> Result<bool, Error> {
+pub(crate) fn commit(
+    database: &Database,
+    entries: &[format::Entry],
+    sweeps: bool,
+) -> Result<bool, Error> {
     let mut transaction = database.begin_write()?;
     // With one phase, damage to the last commit would look like a crash during it, and the store
     // would go back to the commit before without a word.
     transaction.set_two_phase_commit(true);
     let mut rows = Rows::open(&transaction)?;
-    records.iter().try_for_each(|record| rows.apply(record))?;
+    for entry in entries {
+        match entry {
+            format::Entry::Record(record) => rows.apply(record)?,
+            format::Entry::Note(key, text) => put_note(&transaction, key, text.as_deref())?,
+        }
+    }
     rows.finish()?;
     let has_more = sweeps && sweep::step(&transaction)?;
     transaction.commit()?;
     Ok(has_more)
+}
+
+fn put_note(transaction: &WriteTransaction, key: &str, text: Option<&str>) -> Result<(), Error> {
+    let mut notes = transaction.open_table(format::NOTES)?;
+    match text {
+        Some(text) => notes.insert(key, text)?,
+        None => notes.remove(key)?,
+    };
+    Ok(())
 }
 
 struct Rows<'a> {

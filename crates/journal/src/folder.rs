@@ -1,13 +1,14 @@
 //! The files in a data folder, and the checks that come before anything is written to them.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use cosmolite_engine::Image;
 use redb::Database;
 
-use crate::format::VERSION;
+use crate::format::{VERSION, VERSION_WITHOUT_NOTES};
 use crate::load;
 use crate::reserve::{self, Reserve};
 use crate::store::{self, Verified};
@@ -56,6 +57,7 @@ pub(crate) struct Folder {
     /// The store as it was loaded, until the writer opens it.
     loaded: Option<Verified>,
     reserve: Reserve,
+    version: u32,
     /// This outlives the store, which is closed and opened again after a failed write.
     lock: File,
 }
@@ -66,7 +68,7 @@ impl Folder {
         let has_store = || path.join(STORE_FILE).try_exists();
         let opened = File::options()
             .read(true)
-            .append(true)
+            .write(true)
             .create(!has_store()?)
             .open(path.join(FORMAT_FILE));
         let mut marker = opened.map_err(|error| match error.kind() {
@@ -78,26 +80,32 @@ impl Folder {
             TryLockError::Error(error) => error.into(),
         })?;
         let text = io::read_to_string(&marker).unwrap_or_default();
-        match text.trim().parse() {
-            Ok(VERSION) => {}
+        let version = match text.trim().parse() {
+            Ok(known @ VERSION_WITHOUT_NOTES..=VERSION) => known,
             Ok(newer) if newer > VERSION => return Err(FolderError::NewerFormat(newer)),
             _ if marker.metadata()?.len() == 0 && !has_store()? => {
                 File::create(path.join(NEW_STORE_FILE))?;
-                writeln!(marker, "{VERSION}")?;
-                marker.sync_all()?;
+                write_version(&mut marker, VERSION_WITHOUT_NOTES)?
             }
             _ => return Err(FolderError::Damaged(format!("{FORMAT_FILE} holds no known version"))),
-        }
-        Ok(Self { path: path.to_owned(), loaded: None, reserve: Reserve::Wanted, lock: marker })
+        };
+        Ok(Self {
+            path: path.to_owned(),
+            loaded: None,
+            reserve: Reserve::Wanted,
+            version,
+            lock: marker,
+        })
     }
 
     /// Verifies every page and reads every row. It writes only to a new folder.
-    pub(crate) fn load(&mut self) -> Result<Image, FolderError> {
+    pub(crate) fn load(&mut self) -> Result<(Image, BTreeMap<String, String>), FolderError> {
         let path = self.path.join(STORE_FILE);
         if !path.try_exists()? {
             self.create_store()?;
         }
-        Ok(load::image(&self.loaded.insert(Verified::open(&path)?).database)?)
+        let database = &self.loaded.insert(Verified::open(&path)?).database;
+        Ok((load::image(database)?, load::notes(database)?))
     }
 
     fn create_store(&self) -> Result<(), FolderError> {
@@ -117,7 +125,20 @@ impl Folder {
     }
 }
 
+/// It writes over the old number, so that no crash can leave the file empty.
+fn write_version(marker: &mut File, version: u32) -> io::Result<u32> {
+    marker.rewind()?;
+    marker.write_all(format!("{version}\n").as_bytes())?;
+    marker.sync_all().map(|()| version)
+}
+
 impl Disk for Folder {
+    fn allow_notes(&mut self) -> io::Result<()> {
+        if self.version < VERSION {
+            self.version = write_version(&mut self.lock, VERSION)?;
+        }
+        Ok(())
+    }
     fn open(&mut self) -> Result<Database, redb::Error> {
         let reopen = || Verified::open(&self.path.join(STORE_FILE));
         self.loaded.take().map_or_else(reopen, Ok)?.into_writable()

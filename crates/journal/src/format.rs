@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use cosmolite_engine::{
-    AccountState, Billing, ClockState, Event, ItemState, RangeState, Resource, Settings,
+    AccountState, Billing, ClockState, Event, ItemState, RangeState, Record, Resource, Settings,
     VersionState,
 };
 use cosmolite_model::{Document, Etag, Rid};
@@ -12,7 +12,16 @@ use redb::TableDefinition;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
+/// A folder keeps this format until it has its first note, so that the first release can open it.
+pub(crate) const VERSION_WITHOUT_NOTES: u32 = 1;
+
+/// What the engine hands over to be stored.
+pub(crate) enum Entry {
+    Record(Record),
+    /// A key, and its text unless it is removed.
+    Note(String, Option<String>),
+}
 
 /// The bytes of a container's rid.
 pub(crate) type ContainerKey = [u8; 8];
@@ -28,6 +37,9 @@ pub(crate) const ITEMS: TableDefinition<(ContainerKey, u64), ItemRow> =
     TableDefinition::new("items");
 pub(crate) const VERSIONS: TableDefinition<VersionKey, VersionRow> =
     TableDefinition::new("versions");
+
+/// The engine chooses its keys and its texts. Format 1 has no such table.
+pub(crate) const NOTES: TableDefinition<&str, &str> = TableDefinition::new("notes");
 
 /// The LSN, the etag's nonce, `_ts`, and the document.
 pub(crate) type ItemRow<'a> = (u64, u64, u32, &'a str);

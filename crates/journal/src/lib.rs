@@ -61,8 +61,9 @@ impl DataFolder {
 
     fn try_open(path: &Path) -> Result<(Self, Image), FolderError> {
         let mut folder = Folder::claim(path)?;
-        let image = folder.load()?;
+        let (image, notes) = folder.load()?;
         let queue = Arc::new(Queue::new(path));
+        *queue.loaded_notes.lock() = notes;
         let shared = Arc::clone(&queue);
         let work = move || writer::run(&shared, folder);
         let writer = thread::Builder::new().name("cosmolite-journal".into()).spawn(work)?;

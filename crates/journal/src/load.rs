@@ -1,7 +1,9 @@
 //! Turns rows into the image that the engine starts from.
 
+use std::collections::BTreeMap;
+
 use cosmolite_engine::{ContainerImage, Image};
-use redb::{Database, Error, ReadTransaction, ReadableDatabase, ReadableTable};
+use redb::{Database, Error, ReadTransaction, ReadableDatabase, ReadableTable, TableError};
 
 use crate::format::{self, AccountRow, LayoutRow, ResourceRow};
 
@@ -18,6 +20,16 @@ pub(crate) fn image(database: &Database) -> Result<Image, Error> {
         image.containers.push(container(&transaction, format::from_json(entry?.1.value())?)?);
     }
     Ok(image)
+}
+
+pub(crate) fn notes(database: &Database) -> Result<BTreeMap<String, String>, Error> {
+    let table = match database.begin_read()?.open_table(format::NOTES) {
+        Err(TableError::TableDoesNotExist(_)) => return Ok(BTreeMap::new()),
+        table => table?,
+    };
+    let rows =
+        table.iter()?.map(|row| row.map(|(key, text)| (key.value().into(), text.value().into())));
+    Ok(rows.collect::<Result<_, _>>()?)
 }
 
 fn container(transaction: &ReadTransaction, layout: LayoutRow) -> Result<ContainerImage, Error> {

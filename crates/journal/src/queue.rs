@@ -1,11 +1,14 @@
 //! Records on their way from the engine to the writer, and word of how far the writer has got.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use cosmolite_engine::{Error, Journal, Record, Result, Status, Ticket};
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::watch;
+
+use crate::format::Entry;
 
 /// Background work waits while this many records do, so that a request's write is never far back.
 const BACKLOG_RECORDS_MAX: usize = 2048;
@@ -16,11 +19,13 @@ pub(crate) struct Queue {
     /// Signalled when there is a batch to take, when one is done, and on closing.
     changed: Condvar,
     progress: watch::Sender<Progress>,
+    /// The notes that the folder held, until the engine takes them.
+    pub(crate) loaded_notes: Mutex<BTreeMap<String, String>>,
 }
 
 #[derive(Default)]
 struct Pending {
-    records: Vec<Record>,
+    records: Vec<Entry>,
     /// How many of them lie outside any group that is still open.
     ready: usize,
     open_groups: usize,
@@ -47,13 +52,13 @@ impl Progress {
 
 impl Queue {
     pub(crate) fn new(path: &Path) -> Self {
-        let (pending, changed, progress) = Default::default();
-        Self { path: path.to_owned(), pending, changed, progress }
+        let (pending, changed, progress, loaded_notes) = Default::default();
+        Self { path: path.to_owned(), pending, changed, progress, loaded_notes }
     }
 
     /// Waits for records, and gives none if `timeout` passes first. The result is `None` once the
     /// queue is closed and has none.
-    pub(crate) fn take(&self, timeout: Option<Duration>) -> Option<Vec<Record>> {
+    pub(crate) fn take(&self, timeout: Option<Duration>) -> Option<Vec<Entry>> {
         let mut pending = self.pending.lock();
         let is_idle = |pending: &mut Pending| pending.ready == 0 && !pending.closed;
         match timeout {
@@ -129,19 +134,11 @@ impl Queue {
         self.changed.notify_all();
     }
 
-    fn report(&self, change: impl FnOnce(&mut Progress)) {
-        let _no_waiter_misses_it = self.pending.lock();
-        self.progress.send_modify(change);
-        self.changed.notify_all();
-    }
-}
-
-impl Journal for Queue {
-    fn append(&self, record: Record) {
+    fn push(&self, entry: Entry) {
         let mut pending = self.pending.lock();
-        match record {
-            Record::Begin => pending.open_groups += 1,
-            Record::End => pending.open_groups -= 1,
+        match entry {
+            Entry::Record(Record::Begin) => pending.open_groups += 1,
+            Entry::Record(Record::End) => pending.open_groups -= 1,
             change => {
                 pending.records.push(change);
                 pending.appended += 1;
@@ -151,6 +148,26 @@ impl Journal for Queue {
             pending.ready = pending.records.len();
             self.changed.notify_all();
         }
+    }
+
+    fn report(&self, change: impl FnOnce(&mut Progress)) {
+        let _no_waiter_misses_it = self.pending.lock();
+        self.progress.send_modify(change);
+        self.changed.notify_all();
+    }
+}
+
+impl Journal for Queue {
+    fn append(&self, record: Record) {
+        self.push(Entry::Record(record));
+    }
+
+    fn put_note(&self, key: String, text: Option<String>) {
+        self.push(Entry::Note(key, text));
+    }
+
+    fn take_notes(&self) -> BTreeMap<String, String> {
+        std::mem::take(&mut self.loaded_notes.lock())
     }
 
     fn ticket(&self) -> Option<Ticket> {

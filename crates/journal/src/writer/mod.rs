@@ -10,6 +10,7 @@ use cosmolite_engine::{Record, Result};
 use redb::{Database, Error};
 
 use crate::apply;
+use crate::format::Entry;
 use crate::queue::Queue;
 
 const RETRY_AFTER: Duration = Duration::from_millis(250);
@@ -17,6 +18,9 @@ const RETRY_AFTER: Duration = Duration::from_millis(250);
 /// Where the writer writes. Tests put in a disk that fills.
 pub(crate) trait Disk {
     fn open(&mut self) -> Result<Database, Error>;
+
+    /// Marks the folder as one that a release without notes must not open.
+    fn allow_notes(&mut self) -> io::Result<()>;
 
     /// Fails if there is too little room to be sure of saving more writes.
     fn keep_reserve(&mut self) -> io::Result<()>;
@@ -55,8 +59,9 @@ struct Writer<'a, D> {
 
 impl<D: Disk> Writer<'_, D> {
     /// Memory is ahead of the disk by this batch, so it is given up only when the queue closes.
-    fn save(&mut self, batch: &[Record]) -> Result<()> {
-        self.sweeps |= batch.iter().any(|record| matches!(record, Record::ResourceRemoved(_)));
+    fn save(&mut self, batch: &[Entry]) -> Result<()> {
+        self.sweeps |=
+            batch.iter().any(|it| matches!(it, Entry::Record(Record::ResourceRemoved(_))));
         let mut is_last_try = false;
         while let Err(error) = self.commit(batch) {
             // A sweep that fails alone would fail again at once. It waits for the next deletion.
@@ -74,11 +79,14 @@ impl<D: Disk> Writer<'_, D> {
         Ok(())
     }
 
-    fn commit(&mut self, batch: &[Record]) -> Result<(), Error> {
+    fn commit(&mut self, batch: &[Entry]) -> Result<(), Error> {
         // The room that is left on a full disk is for the writes that were accepted.
         let sweeps = self.sweeps && !self.refuses;
         if batch.is_empty() && !sweeps {
             return Ok(());
+        }
+        if batch.iter().any(|entry| matches!(entry, Entry::Note(..))) {
+            self.disk.allow_notes()?;
         }
         let database = self.database.take().map_or_else(|| self.disk.open(), Ok)?;
         let has_more = apply::commit(&database, batch, sweeps)?;

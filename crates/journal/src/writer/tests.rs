@@ -28,6 +28,10 @@ impl Disk for TestDisk {
         Ok(Database::builder().create_with_backend(self.clone())?)
     }
 
+    fn allow_notes(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
     fn keep_reserve(&mut self) -> io::Result<()> {
         if self.reserve_is_free.load(SeqCst) && self.is_full.load(SeqCst) {
             return Err(io::ErrorKind::StorageFull.into());
@@ -175,10 +179,12 @@ fn a_deleted_container_is_gone_at_once_and_its_rows_go_in_steps() {
     let database = TestDisk::default().open().unwrap();
     let [kept, deleted] = [1, 2].map(|number| Rid::container(Rid::database(1), number));
     let count = 2 * sweep::STEP_ROWS + 1;
-    apply::commit(&database, &container_records(kept, 3), false).unwrap();
-    apply::commit(&database, &container_records(deleted, count), false).unwrap();
+    apply::commit(&database, &container_records(kept, 3).map(Entry::Record), false).unwrap();
+    apply::commit(&database, &container_records(deleted, count).map(Entry::Record), false).unwrap();
 
-    assert!(apply::commit(&database, &[Record::ResourceRemoved(deleted)], true).unwrap());
+    assert!(
+        apply::commit(&database, &[Entry::Record(Record::ResourceRemoved(deleted))], true).unwrap()
+    );
     assert_eq!(item_and_version_rows(&database), [3 + count - sweep::STEP_ROWS, 3 + count]);
     assert_eq!(items_by_container(&database), [3]);
     while apply::commit(&database, &[], true).unwrap() {}
@@ -189,8 +195,8 @@ fn a_deleted_container_is_gone_at_once_and_its_rows_go_in_steps() {
 fn a_container_that_is_restored_before_the_sweep_has_none_of_its_old_rows() {
     let database = TestDisk::default().open().unwrap();
     let container = Rid::container(Rid::database(1), 1);
-    apply::commit(&database, &container_records(container, 5), false).unwrap();
-    apply::commit(&database, &[Record::ResourceRemoved(container)], false).unwrap();
-    apply::commit(&database, &container_records(container, 2), true).unwrap();
+    apply::commit(&database, &container_records(container, 5).map(Entry::Record), false).unwrap();
+    apply::commit(&database, &[Entry::Record(Record::ResourceRemoved(container))], false).unwrap();
+    apply::commit(&database, &container_records(container, 2).map(Entry::Record), true).unwrap();
     assert_eq!(item_and_version_rows(&database), [2, 2]);
 }

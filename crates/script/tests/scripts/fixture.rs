@@ -29,14 +29,19 @@ pub(crate) struct Fixture {
 
 impl Fixture {
     pub(crate) fn new() -> Self {
+        Self::with_regions(RegionsConfig::default(), Value::Null)
+    }
+
+    pub(crate) fn with_regions(regions: RegionsConfig, conflict_policy: Value) -> Self {
         let time = Arc::new(SteppedTime { millis: START_MILLIS.into(), step_millis: 0.into() });
         let mut config = Config::new(time.clone(), 1);
-        config.clock_frozen = true;
+        (config.clock_frozen, config.regions) = (true, regions);
         config.settings.purge_delay_seconds = 3600;
         config.scripts = Some(Arc::new(QuickJs));
         let fixture = Self { account: Account::new(config), time };
-        let container =
+        let mut container =
             json!({ "id": "c", "partitionKey": { "paths": ["/pk"] }, "defaultTtl": -1 });
+        container["conflictResolutionPolicy"] = conflict_policy;
         fixture.put(MetadataFeed::Databases, json!({ "id": "d" }), false).ok();
         fixture.put(MetadataFeed::Containers { database: "d".into() }, container, false).ok();
         fixture
@@ -170,6 +175,6 @@ pub(crate) fn key(value: &str) -> Option<PartitionKey> {
     Some(PartitionKey::parse(&json!([value]).to_string()).unwrap())
 }
 
-fn path() -> ContainerPath {
+pub(crate) fn path() -> ContainerPath {
     ContainerPath::by_id("d", "c")
 }

@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod collection;
+mod conflicts;
 mod fixture;
 mod language;
 mod limits;
