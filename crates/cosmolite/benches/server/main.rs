@@ -4,9 +4,10 @@
 mod client;
 mod data;
 mod floor;
+mod latency;
 mod loading;
 mod process;
-mod scale;
+mod purge;
 mod workload;
 
 use std::env;
@@ -23,9 +24,10 @@ fn main() -> Result<()> {
         ["--floor", port] => floor::serve(port.parse()?),
         [] => compare(100_000),
         ["compare", items] => compare(items.parse()?),
-        ["latency", items] => scale::latency(items.parse()?),
+        ["latency", items] => latency::run(items.parse()?, false),
+        ["latency", items, "durable"] => latency::run(items.parse()?, true),
         ["loading", items] => loading::run(items.parse()?),
-        _ => bail!("usage: scripts/bench [compare|latency|loading ITEMS]"),
+        _ => bail!("usage: scripts/bench [compare|latency|loading ITEMS] [durable]"),
     }
 }
 
@@ -82,7 +84,7 @@ impl Sample {
         }
         rows.push(("Memory for each stored byte, with indexes", per_byte()?));
         if matches!(kind, Kind::Cosmolite(_)) {
-            rows.extend(scale::purge(&server, size.items)?);
+            rows.extend(purge::run(&server, size.items)?);
         }
         Ok(Self { rows })
     }
