@@ -43,10 +43,8 @@ async function statusesSeenByPage(t, ...flags) {
   await emulator.container([{ id: "a", pk: "p" }]);
   const page = await browser.newPage();
   t.after(() => page.close());
-  // The page stands for one that was loaded before its name was pointed here. Its own requests are not intercepted.
-  await page.route("**/", (route) => route.fulfill({ contentType: "text/html", body: "<title>Elsewhere</title>" }));
-  await page.goto(`http://${INSECURE_HOST}:${new URL(emulator.url).port}/`);
-  await page.unrouteAll();
+  // Any document of that origin will do for the page, even a refusal.
+  await page.goto(`http://${INSECURE_HOST}:${new URL(emulator.url).port}/_cosmolite/health`);
 
   const statuses = new Set();
   for (const [path, headers] of Object.entries(reads())) {
