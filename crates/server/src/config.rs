@@ -13,6 +13,6 @@ pub struct Config {
     pub cors_origins: Vec<String>,
     /// Names by which a browser may reach a loopback listener, beside `localhost`.
     pub host_names: Vec<String>,
-    /// Answers the unsigned requests with which scripts wait for Microsoft's container images.
+    /// The server answers the unsigned requests with which scripts wait for Microsoft's container images.
     pub answers_probes: bool,
 }

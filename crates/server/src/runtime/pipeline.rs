@@ -39,25 +39,19 @@ impl Pipeline {
             Err(error) => return Ok(error.into()),
         };
         let summary = Summary::of(kind, &route, &self.runtime.account);
-        let (mut notes, mut is_dropped) = (Notes::default(), false);
-        let answer = match self.admit(call, kind, route) {
-            Ok(task) => {
-                let fault = self.runtime.faults.fault_for(&summary);
-                notes.fault = fault.is_some();
-                is_dropped = fault.as_ref().is_some_and(|fault| fault.drop.is_some());
-                if let Task::Execute(request) = &task {
-                    notes.query = QueryText::of(&request.operation);
-                }
-                // The fault's timer is boxed, so that other requests do not carry the room for it.
-                let injected = match fault {
-                    Some(fault) => Box::pin(inject(fault)).await,
-                    None => None,
-                };
-                match injected {
-                    Some(error) => error.into(),
-                    None => self.perform(call, task, client, &mut notes).await,
-                }
-            }
+        let admitted = self.admit(call, kind, route);
+        // A request that is refused anyway uses up no rule.
+        let fault = admitted.is_ok().then(|| self.runtime.faults.fault_for(&summary)).flatten();
+        let is_dropped = fault.as_ref().is_some_and(|fault| fault.drop.is_some());
+        let query = admitted.as_ref().ok().and_then(QueryText::of);
+        let mut notes = Notes { query, fault: fault.is_some(), scanned: false };
+        let injected = match fault {
+            // The future is boxed, so that other requests do not carry the room for its timer.
+            Some(fault) => Box::pin(inject(fault)).await,
+            None => Ok(()),
+        };
+        let answer = match injected.and(admitted) {
+            Ok(task) => self.perform(call, task, client, &mut notes).await,
             Err(error) => error.into(),
         };
         self.runtime.log.push(Entry::new(summary, notes, &answer, trace.elapsed()));
@@ -148,14 +142,14 @@ impl Pipeline {
     }
 }
 
-/// Waits as the rule says, and returns the error that stands in for the request, if any does.
-async fn inject(Fault { delay, error, drop }: Fault) -> Option<Error> {
+/// Waits as the rule says, and fails with the error that stands in for the request, if any does.
+async fn inject(Fault { delay, error, drop }: Fault) -> Result<()> {
     if let Some(delay) = delay {
         tokio::time::sleep(delay).await;
     }
     // Only the log shows this error, since the client loses its connection.
     let unrun = || Error::plain(Status::ServiceUnavailable, DropConnection.to_string());
-    error.or_else(|| (drop == Some(DropPoint::Before)).then(unrun))
+    error.or_else(|| (drop == Some(DropPoint::Before)).then(unrun)).map_or(Ok(()), Err)
 }
 
 /// Counts the body against the server's memory until the client has read it.

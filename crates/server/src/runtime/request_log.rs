@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde::{Serialize, Serializer};
 
 use super::summary::Summary;
-use crate::protocol::Answer;
+use crate::protocol::{Answer, Task};
 
 const ENTRIES_MAX: usize = 1000;
 const QUERY_BYTES_MAX: usize = 4096;
@@ -30,7 +30,7 @@ pub(crate) struct Entry {
 }
 
 /// What the pipeline learns of a request on its way, and the answer does not show.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(super) struct Notes {
     pub(super) query: Option<QueryText>,
     /// A query read items that no index had picked, or that its filter then dropped.
@@ -47,8 +47,9 @@ pub(crate) enum QueryText {
 }
 
 impl QueryText {
-    pub(crate) fn of(operation: &Operation) -> Option<Self> {
-        let body = match operation {
+    pub(super) fn of(task: &Task<'_>) -> Option<Self> {
+        let Task::Execute(request) = task else { return None };
+        let body = match &request.operation {
             Operation::Data { call: DataCall::Query(query), .. } => &query.body,
             Operation::Data { call: DataCall::QueryPlan { body, .. }, .. } => body,
             Operation::Metadata(call) => match &call.action {

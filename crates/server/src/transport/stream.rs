@@ -9,7 +9,7 @@ use tokio::time::{Sleep, sleep};
 
 use super::STALL_TIMEOUT;
 
-/// Enough to tell the protocols apart, and fewer than any request has.
+/// This many bytes tell the protocols apart, and are fewer than any request has.
 const OPENING_BYTES: usize = 8;
 const HTTP2_PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 

@@ -12,7 +12,7 @@ use serde_json::json;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 
-use crate::fixture::{CONTAINER, Call, ITEMS, Server};
+use crate::fixture::{CONTAINER, Call, ITEMS, Server, stop_clock};
 
 /// Every procedure holds its key until the test lets go.
 struct Holder {
@@ -60,6 +60,7 @@ fn batch(server: &Server, key: &str, id: usize) -> Call {
 #[tokio::test]
 async fn a_crowd_on_one_key_holds_up_no_other_key() {
     let (server, release) = with_key_held().await;
+    let _clock = stop_clock();
     let mut crowd = JoinSet::new();
     for id in 0..2 * BLOCKING_THREADS {
         crowd.spawn(batch(&server, "a", id).expect(200));

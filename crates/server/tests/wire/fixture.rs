@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, mpsc};
 use std::time::SystemTime;
 
 use bytes::Bytes;
@@ -113,6 +113,15 @@ impl Server {
         let bearer = format!("Bearer {}", AccountKey::default().as_str());
         self.call(method, &format!("/_cosmolite/{route}")).header("authorization", &bearer)
     }
+}
+
+/// The server's timers stand until the result is dropped. A blocking task keeps a paused clock from skipping
+/// ahead by itself.
+pub(crate) fn stop_clock() -> mpsc::Sender<()> {
+    tokio::time::pause();
+    let (hold, held) = mpsc::channel();
+    tokio::task::spawn_blocking(move || held.recv());
+    hold
 }
 
 pub(crate) fn http_date(minutes_from_now: i64) -> String {

@@ -1,6 +1,5 @@
 //! Request bodies and unread replies share one bound, whatever carries them.
 
-use std::sync::mpsc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -15,7 +14,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use crate::direct::client::{Client, Frame, sent};
-use crate::fixture::{Call, ITEM, ITEMS, Server};
+use crate::fixture::{Call, ITEM, ITEMS, Server, stop_clock};
 
 const GRACE: Duration = Duration::from_secs(5);
 const ITEM_BYTES: usize = 2_000_000;
@@ -24,15 +23,6 @@ const REPLIES_THAT_FIT: usize = (448 << 20) / ITEM_BYTES;
 
 fn large_item(id: &str) -> Bytes {
     json!({ "id": id, "pk": "p", "text": "x".repeat(ITEM_BYTES) }).to_string().into()
-}
-
-/// The clock stands until the result is dropped. A blocking task keeps a paused clock from skipping
-/// ahead by itself.
-fn stop_clock() -> mpsc::Sender<()> {
-    tokio::time::pause();
-    let (hold, held) = mpsc::channel();
-    tokio::task::spawn_blocking(move || held.recv());
-    hold
 }
 
 /// The connection takes only the first kilobyte of each reply that is not read.

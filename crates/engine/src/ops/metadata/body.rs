@@ -24,7 +24,8 @@ impl Body {
         // The Python SDK's tests store a sentence as a procedure and read it back, which shows that
         // the service takes one. How much else it leaves unchecked is unknown.
         let is_sentence = |text: &str| {
-            kind == RidKind::Child(ChildKind::StoredProcedure) && !text.contains(['(', '{', '=', ';'])
+            kind == RidKind::Child(ChildKind::StoredProcedure)
+                && !text.contains(['(', '{', '=', ';'])
         };
         let compile_error = config
             .scripts

@@ -12,11 +12,11 @@ const LENGTH_BYTES: usize = 4;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Request {
     pub head: Head,
-    /// `None` if it was over the limit, and has been dropped.
+    /// This is `None` if the body was over the limit, and has been dropped.
     pub body: Option<Bytes>,
 }
 
-/// Allocates nothing for a length that a frame announces: it waits until the bytes are there.
+/// It allocates nothing for a length that a frame announces: it waits until the bytes are there.
 #[derive(Debug, Default)]
 pub struct Decoder {
     state: State,
@@ -24,7 +24,7 @@ pub struct Decoder {
 
 #[derive(Debug, Default)]
 enum State {
-    /// Before the first frame, whose tokens have other meanings and which has no body.
+    /// The first frame is awaited, whose tokens have other meanings and which has no body.
     #[default]
     Context,
     Head,
@@ -113,7 +113,7 @@ fn take_head(input: &mut BytesMut) -> Result<Option<Head>, FrameError> {
     Ok(Some(head))
 }
 
-/// Also checks that the request can be answered: a client matches replies by the id alone.
+/// It also checks that the request can be answered: a client matches replies by the id alone.
 fn has_body(head: &Head) -> Result<bool, FrameError> {
     head.integer(TRANSPORT_REQUEST_ID).ok_or(FrameError::Missing("TransportRequestID"))?;
     Ok(head.integer(PAYLOAD_PRESENT).ok_or(FrameError::Missing("PayloadPresent"))? != 0)

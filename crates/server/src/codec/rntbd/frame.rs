@@ -3,10 +3,10 @@
 use bytes::{Buf, BufMut, TryGetError};
 use smallvec::SmallVec;
 
-/// The length, the code and the activity id.
+/// A head has at least its length, its code and its activity id.
 pub(crate) const HEAD_BYTES_MIN: usize = 24;
 pub(crate) const HEAD_BYTES_MAX: usize = 256 * 1024;
-/// About twice as many as the protocol defines.
+/// This is about twice as many as the protocol defines.
 const TOKENS_MAX: usize = 512;
 
 /// After any of these, the next frame cannot be found.
@@ -53,14 +53,14 @@ pub enum Kind {
 }
 
 pub(crate) enum Layout {
-    /// So many bytes.
+    /// The value has so many bytes.
     Fixed(usize),
-    /// A length of so many bytes, and then the value.
+    /// A length of so many bytes comes before the value.
     Counted(usize),
 }
 
 impl Kind {
-    /// In the order of their codes.
+    /// The kinds are in the order of their codes.
     pub(crate) const ALL: [Self; 15] = {
         use Kind::*;
         #[rustfmt::skip]
@@ -89,7 +89,7 @@ impl Kind {
 pub struct Token {
     id: u16,
     kind: Kind,
-    /// Fits the layout of `kind`.
+    /// The value fits the layout of `kind`.
     value: SmallVec<[u8; 32]>,
 }
 
