@@ -7,6 +7,7 @@ import resource
 import socket
 import ssl
 import subprocess
+import time
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -74,6 +75,11 @@ class Server:
         client.expect(201, Request("POST", f"{CONTAINERS}/ordinary/docs", {"id": "a", "pk": "p"}))
         client.expect(204, Request("DELETE", f"{CONTAINERS}/ordinary"))
         client.expect(200, Request("GET", "_cosmolite/stats"))
+
+    def cpu_seconds(self) -> float:
+        """Unlike the time on the wall, this does not depend on what else the machine is doing."""
+        process_clock = (~self.process.pid << 3) | 2
+        return time.clock_gettime(process_clock)
 
     def heap_mib(self) -> float:
         return self._status("RssAnon") / 1024

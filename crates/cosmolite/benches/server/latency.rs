@@ -40,7 +40,7 @@ pub(crate) fn run(items: usize, durable: bool) -> Result<()> {
     beside("An import", &mut || import(&mut it, items))?;
     beside("Scans", &mut || (0..3).try_for_each(|n| Measure::Scan.send(&mut it, n, items)))?;
     beside("A query with a pattern", &mut || {
-        let query = "SELECT VALUE COUNT(1) FROM c WHERE RegexMatch(c.email, '[0-9]+7@.*m$')";
+        let query = "SELECT VALUE c.id FROM c WHERE RegexMatch(c.email, '[0-9]+x@.*m$')";
         it.query(ALL_KEYS, query, None).map(drop)
     })?;
     beside("Building an index", &mut || Measure::Top.send(&mut it, 0, items))?;
