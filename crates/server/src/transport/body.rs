@@ -32,15 +32,21 @@ where
             return client.hold_request(first).ok_or(BodyError::NoRoom);
         }
         // A body that is evicted gets a 429, and its connection lives on.
-        collect(first, body, &client.sibling()).await
+        let length_max = if announced == 0 { REQUEST_BYTES_MAX } else { announced };
+        collect(first, body, length_max, &client.sibling()).await
     };
     let timed_out = BodyError::TimedOut { secs: STALL_TIMEOUT.as_secs() };
     timeout(STALL_TIMEOUT, reading).await.map_err(|_| timed_out)?
 }
 
-/// Memory follows what has arrived, never what was announced. A body that cannot be kept is still
-/// read to its end, so that the client sees its refusal.
-async fn collect<B>(first: Bytes, mut body: B, sender: &Client) -> Result<Bytes, BodyError>
+/// The buffer doubles as the body arrives, up to `length_max`, and all of it is counted. A body that
+/// cannot be kept is still read to its end, so that the client sees its refusal.
+async fn collect<B>(
+    first: Bytes,
+    mut body: B,
+    length_max: usize,
+    sender: &Client,
+) -> Result<Bytes, BodyError>
 where
     B: Body<Data = Bytes> + Unpin,
 {
@@ -51,8 +57,12 @@ where
     {
         received += chunk.len();
         kept = kept.filter(|_| received <= REQUEST_BYTES_MAX).and_then(|(mut bytes, mut lease)| {
+            if received > bytes.capacity() {
+                let capacity = (2 * received).min(length_max).max(received);
+                lease.grow_to(capacity).then(|| bytes.reserve_exact(capacity - bytes.len()))?;
+            }
             bytes.extend_from_slice(&chunk);
-            lease.grow_to(received).then_some((bytes, lease))
+            Some((bytes, lease))
         });
         drop(chunk);
         next = loop {
