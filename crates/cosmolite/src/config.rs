@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use cosmolite_engine::{Config as AccountConfig, TimeSource};
 use cosmolite_script::QuickJs;
-use cosmolite_server::Config as ServerConfig;
+use cosmolite_server::{Config as ServerConfig, RegionEndpoints, region_host_names};
 
 use crate::certificate::CertificateSource;
 
@@ -44,6 +44,19 @@ impl Default for Config {
                 ..AccountConfig::new(Arc::new(SystemClock), fastrand::u64(..))
             },
         }
+    }
+}
+
+impl Config {
+    /// [`Self::certificate`], with the host names of the regions if they are told apart by name.
+    pub fn served_certificate(&self) -> CertificateSource {
+        let mut source = self.certificate.clone();
+        if let CertificateSource::Generated { names, .. } = &mut source
+            && self.server.region_endpoints == RegionEndpoints::Names
+        {
+            names.extend(region_host_names(names, &self.account.regions.names));
+        }
+        source
     }
 }
 

@@ -4,9 +4,11 @@ use std::num::NonZero;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use cosmolite_engine::{Account, ClockReading, Error, Stats};
+use cosmolite_engine::{Account, ClockReading, Error, Region, RegionChange, Stats, region_label};
 use cosmolite_journal::DataFolder;
-use cosmolite_server::{AccountKey, BLOCKING_THREADS, Control, Listeners};
+use cosmolite_server::{
+    AccountKey, BLOCKING_THREADS, Control, Listeners, RegionList, RegionUpdate,
+};
 use tokio::runtime::{self, Runtime};
 use tokio::sync::oneshot;
 
@@ -36,11 +38,13 @@ pub struct Emulator {
 impl Emulator {
     /// Returns once its data is loaded and clients can connect.
     pub fn start(config: Config) -> Result<Self, StartError> {
+        check_regions(&config).map_err(|error| StartError::UnusableData(error.text))?;
+        let source = config.served_certificate();
         let Config {
             host,
             port,
             mut extra_ports,
-            certificate: source,
+            certificate: _,
             mut server,
             account,
             data_path,
@@ -171,6 +175,21 @@ impl Emulator {
         self.control.account().stats()
     }
 
+    /// Each region's endpoint and state, and how far behind it is.
+    pub fn regions(&self) -> RegionList {
+        self.control.regions(&self.endpoint().parse().expect("our own URL is an endpoint"))
+    }
+
+    /// Adds or removes a region, or fails over to one.
+    pub fn change_regions(&self, change: &RegionChange) -> Result<RegionList, Error> {
+        self.change(|account| account.change_regions(change)).map(|_| self.regions())
+    }
+
+    /// Takes a region down or brings it back, or sets its lag, its URL or how its outages show.
+    pub fn update_region(&self, name: &str, update: RegionUpdate) -> Result<RegionList, Error> {
+        self.change(|_| self.control.update_region(name, update)).map(|_| self.regions())
+    }
+
     fn change(
         &self,
         change: impl FnOnce(&Account) -> Result<(), Error>,
@@ -185,6 +204,22 @@ impl Emulator {
 impl Drop for Emulator {
     fn drop(&mut self) {
         self.stop_server();
+    }
+}
+
+fn check_regions(config: &Config) -> Result<(), Error> {
+    config.account.check_regions()?;
+    let names = &config.account.regions.names;
+    let is_listed = |name: &str| {
+        let default = names.is_empty().then_some(Region::DEFAULT_NAME);
+        let mut listed = names.iter().map(String::as_str).chain(default);
+        listed.any(|it| region_label(it) == region_label(name))
+    };
+    match config.server.region_urls.iter().find(|(name, _)| !is_listed(name)) {
+        Some((name, _)) => Err(Error::plain_bad_request(format!(
+            "--region-url names {name:?}, which is no region of the account; add it with --region"
+        ))),
+        None => Ok(()),
     }
 }
 

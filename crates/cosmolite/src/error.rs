@@ -16,6 +16,7 @@ pub enum StartError {
     Certificate(#[from] CertificateError),
     #[error(transparent)]
     DataFolder(#[from] cosmolite_journal::Error),
+    /// The account cannot be what the configuration and the data folder ask for.
     #[error("{0}")]
     UnusableData(String),
     #[error(transparent)]

@@ -30,9 +30,12 @@ pub mod seed;
 
 pub use cosmolite_engine::{
     Billing, ClockReading, Config as AccountConfig, Consistency, ContainerStats, Error, Prices,
-    Settings, Stats,
+    RegionChange, RegionStats, RegionsConfig, Settings, StaleReads, StalenessBound, Stats,
 };
-pub use cosmolite_server::{AccountKey, Config as ServerConfig, Credentials, Endpoint};
+pub use cosmolite_server::{
+    AccountKey, Config as ServerConfig, Credentials, Endpoint, Outage, RegionEndpoints, RegionList,
+    RegionReport, RegionUpdate,
+};
 
 pub use crate::certificate::{Certificate, CertificateError, CertificateSource};
 pub use crate::config::Config;

@@ -15,4 +15,17 @@ pub struct Config {
     pub host_names: Vec<String>,
     /// The server answers the unsigned requests with which scripts wait for Microsoft's container images.
     pub answers_probes: bool,
+    pub region_endpoints: RegionEndpoints,
+    /// The addresses that the account advertises for these regions, by name.
+    pub region_urls: Vec<(String, Endpoint)>,
+}
+
+/// How the regions of an account that has several are told apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RegionEndpoints {
+    /// Each has a port of its own.
+    #[default]
+    Ports,
+    /// Each has a host name on the one port, as on Azure.
+    Names,
 }

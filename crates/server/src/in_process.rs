@@ -9,7 +9,7 @@ use http::{Request, Response};
 use crate::codec::rntbd;
 use crate::config::Config;
 use crate::frontend::direct::Session;
-use crate::protocol::{BodyError, Scheme};
+use crate::protocol::{Arrival, BodyError, Scheme};
 use crate::router::Router;
 use crate::runtime::Control;
 
@@ -25,7 +25,8 @@ impl InProcess {
     /// The response is an empty 200 if a fault rule drops the connection.
     pub async fn answer(&self, request: Request<Bytes>) -> Response<Bytes> {
         let (head, body) = request.into_parts();
-        self.0.answer(Scheme::Http, head, Ok(body), &self.0.new_client()).await.unwrap_or_default()
+        let (arrival, client) = (Arrival { port: 0, region: None }, self.0.new_client());
+        self.0.answer(Scheme::Http, arrival, head, Ok(body), &client).await.unwrap_or_default()
     }
 
     /// Returns the reply's frame, on a connection that began with `opening`, or `None` if a fault
@@ -36,7 +37,7 @@ impl InProcess {
         request: rntbd::Request,
     ) -> Option<Vec<u8>> {
         let (session, _) =
-            Session::open(Arc::clone(&self.0.pipeline), self.0.new_client(), opening);
+            Session::open(Arc::clone(&self.0.pipeline), self.0.new_client(), None, opening);
         let body = request.body.ok_or(BodyError::TooLarge);
         let mut frame = session.answer(&request.head, body).await.ok()?.into_bytes();
         Some(frame.copy_to_bytes(frame.remaining()).into())

@@ -20,12 +20,14 @@ use http::uri::Authority;
 use http::{HeaderMap, HeaderName, Response};
 
 use crate::auth::browser::BrowserPolicy;
-use crate::config::Config;
+use crate::config::{Config, RegionEndpoints};
 use crate::frontend::explorer::{self, Explorer};
 use crate::frontend::{control, gateway, probes};
 use crate::protocol::headers::reply::{ACTIVITY_ID, REQUEST_CHARGE};
 use crate::protocol::response::{plain_refusal, stamp};
-use crate::protocol::{ActivityId, BaseUrl, BodyError, DropConnection, Endpoint, Scheme};
+use crate::protocol::{
+    ActivityId, Arrival, BaseUrl, BodyError, DropConnection, Endpoint, Origin, Scheme, Viewpoint,
+};
 use crate::runtime::{Client, Control, Pipeline, Trace, contain_panic};
 
 pub(crate) struct Router {
@@ -36,6 +38,7 @@ pub(crate) struct Router {
     browser: BrowserPolicy,
     gateway_endpoint: Option<Endpoint>,
     answers_probes: bool,
+    region_endpoints: RegionEndpoints,
     /// This stands in for the `Host` header that an HTTP/1.0 client may leave out.
     own_authority: String,
 }
@@ -47,9 +50,18 @@ impl Router {
         address: SocketAddr,
         certificate_pem: &str,
     ) -> Self {
-        let Config { credentials, gateway_endpoint, cors_origins, host_names, answers_probes } =
-            config;
-        let advertised = gateway_endpoint.iter().map(Endpoint::host);
+        control.runtime.endpoints.configure(&config);
+        let Config {
+            credentials,
+            gateway_endpoint,
+            cors_origins,
+            host_names,
+            answers_probes,
+            region_endpoints,
+            region_urls,
+        } = config;
+        let advertised = region_urls.iter().map(|(_, url)| url).chain(&gateway_endpoint);
+        let advertised = advertised.map(Endpoint::host);
         let host_names = host_names.iter().map(String::as_str).chain(advertised);
         Self {
             pipeline: Arc::new(Pipeline { runtime: Arc::clone(&control.runtime), credentials }),
@@ -58,6 +70,7 @@ impl Router {
             browser: BrowserPolicy::new(address, host_names, cors_origins),
             gateway_endpoint,
             answers_probes,
+            region_endpoints,
             own_authority: address.to_string(),
         }
     }
@@ -70,12 +83,14 @@ impl Router {
     pub(crate) async fn answer(
         &self,
         scheme: Scheme,
+        arrival: Arrival,
         head: Parts,
         body: Result<Bytes, BodyError>,
         client: &Client,
     ) -> Result<Response<Bytes>, DropConnection> {
         let trace = Trace::start(ActivityId::new(text(&head.headers, ACTIVITY_ID.name)));
-        let outcome = contain_panic(pin!(self.dispatch(scheme, &head, body, client, &trace))).await;
+        let outcome =
+            contain_panic(pin!(self.dispatch(scheme, arrival, &head, body, client, &trace))).await;
         let mut response = outcome.unwrap_or_else(|error| Ok(plain_refusal(&error)))?;
         stamp(&mut response, trace.activity_id);
         self.browser.share(&head.headers, response.headers_mut());
@@ -90,6 +105,7 @@ impl Router {
     async fn dispatch(
         &self,
         scheme: Scheme,
+        arrival: Arrival,
         head: &Parts,
         body: Result<Bytes, BodyError>,
         client: &Client,
@@ -103,6 +119,7 @@ impl Router {
             return response.map(Ok);
         }
 
+        let viewpoint = Viewpoint { dialled: BaseUrl { scheme, authority }, port: arrival.port };
         let path = head.uri.path();
         if let Some(name) = explorer::route(path) {
             return self.explorer.answer(&head.method, name).map(Ok);
@@ -113,19 +130,27 @@ impl Router {
                 self.pipeline.credentials.check_bearer(text(&head.headers, AUTHORIZATION))?;
             }
             // The future is boxed, so that other requests do not carry the room for it.
-            return Box::pin(control::answer(&self.control, route, head, body, client))
+            return Box::pin(control::answer(&self.control, route, head, body, viewpoint, client))
                 .await
                 .map(Ok);
         }
 
-        let advertised = self.gateway_endpoint.as_ref().map(Endpoint::as_base);
-        let base_url = advertised.unwrap_or(BaseUrl { scheme, authority });
+        let runtime = &*self.control.runtime;
         if self.answers_probes
-            && let Some(response) = probes::answer(head, self.control.account(), base_url)
+            && let Some(response) =
+                probes::answer(head, || runtime.account_document(viewpoint, None))
         {
             return Ok(Ok(response));
         }
-        Ok(gateway::answer(&self.pipeline, head, body, base_url, client, trace).await)
+        let region = match self.region_endpoints {
+            RegionEndpoints::Ports => arrival.region,
+            RegionEndpoints::Names => runtime.endpoints.region_named(authority),
+        };
+        let regional_url = region.and_then(|region| runtime.endpoints.own_url(region, viewpoint));
+        let advertised = regional_url.as_ref().or(self.gateway_endpoint.as_ref());
+        let base_url = advertised.map_or(viewpoint.dialled, Endpoint::as_base);
+        let origin = Origin { region, viewpoint, base_url };
+        Ok(gateway::answer(&self.pipeline, head, body, &origin, client, trace).await)
     }
 }
 

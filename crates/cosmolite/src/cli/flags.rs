@@ -4,6 +4,7 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 
 use super::log::LogLevel;
+use super::region_flags::RegionFlags;
 use super::time::{parse_date, parse_duration};
 use anyhow::{Result, ensure};
 use clap::Args;
@@ -41,6 +42,8 @@ pub(super) struct Host(pub(super) Option<IpAddr>);
 pub(super) struct ServeFlags {
     #[command(flatten)]
     account: AccountFlags,
+    #[command(flatten)]
+    regions: RegionFlags,
     #[command(flatten)]
     data: DataFlags,
     #[command(flatten)]
@@ -165,7 +168,7 @@ impl ServeFlags {
     }
 
     pub(super) fn into_config(self, target: Target) -> Result<Config> {
-        Ok(Config {
+        Ok(self.regions.apply(Config {
             host: target.host.0,
             port: target.port.unwrap_or(DEFAULT_PORT),
             extra_ports: Vec::new(),
@@ -174,7 +177,7 @@ impl ServeFlags {
             account: self.account.into_config(),
             data_path: self.data.data_path,
             seed: self.data.seed,
-        })
+        }))
     }
 }
 

@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `table`, `time` | Columns, durations and dates as text |
 //! | `log`, `stop` | The log, and what tells a server to stop |
+//! | `region_flags` | The flags that give the account its regions |
 //! | `flags`, `environment` | The flags that subcommands share, and unknown variables |
 //! | `rest` | Signed HTTP requests |
 //! | `client` | Calls to a running emulator |
@@ -22,6 +23,7 @@ mod environment;
 mod exec;
 mod flags;
 mod log;
+mod region_flags;
 mod rest;
 mod serve;
 mod stop;

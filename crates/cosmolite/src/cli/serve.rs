@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use clap::ValueEnum;
 use clap::builder::BoolishValueParser;
-use cosmolite::{Config, Emulator, StartError};
+use cosmolite::{Config, Emulator, RegionList, RegionReport, StartError};
 use serde_json::json;
 
 use super::flags::{ServeFlags, Target};
@@ -79,6 +79,15 @@ fn banner(emulator: &Emulator) -> String {
     if let Some(path) = emulator.certificate().path() {
         text += &format!("Certificate: {}\n", path.display());
     }
+    let RegionList { regions, .. } = emulator.regions();
+    for RegionReport { endpoint, stats, .. } in regions.iter().filter(|_| regions.len() > 1) {
+        let role = match (stats.up, stats.writable) {
+            (false, _) => "down",
+            (true, true) => "reads and writes",
+            (true, false) => "reads",
+        };
+        text += &format!("Region {} ({role}): {endpoint}\n", stats.name);
+    }
     text + &format!("Explorer: {}\n", emulator.explorer_url())
 }
 
@@ -90,6 +99,9 @@ fn json_banner(emulator: &Emulator) -> String {
         "connectionString": emulator.connection_string(),
         "certificate": certificate.pem(),
         "certificatePath": certificate.path().and_then(|path| path.to_str()),
+        "regions": emulator.regions().regions.iter().map(|region| {
+            json!({ "name": region.stats.name, "endpoint": region.endpoint })
+        }).collect::<Vec<_>>(),
     });
     format!("{banner}\n")
 }

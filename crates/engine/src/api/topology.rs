@@ -7,7 +7,7 @@ use cosmolite_model::{EpkRange, Rid};
 use super::region_names::display_name;
 use super::{
     Billing, Config, Consistency, Error, MovedRange, Region, RegionId, RegionStatus, RegionsConfig,
-    Result, Status, Topology, region_label,
+    Result, Status, Topology, region_label, substatus,
 };
 
 const REGIONS_MAX: usize = 16;
@@ -27,6 +27,20 @@ impl Config {
 impl Topology {
     pub fn region(&self, id: RegionId) -> Option<&Region> {
         self.regions.iter().find(|region| region.id == id)
+    }
+
+    /// The region, or the refusal that its endpoint gives if it is down or has been removed.
+    pub fn serving(&self, id: RegionId) -> Result<&Region> {
+        let region = self.region(id).ok_or_else(|| {
+            Error::plain(Status::Forbidden, "Database Account cosmolite does not exist")
+                .with_substatus(substatus::ACCOUNT_NOT_FOUND)
+        })?;
+        if !region.is_up() {
+            let text =
+                format!("Service is currently unavailable. The region {} is down.", region.name);
+            return Err(Error::plain(Status::ServiceUnavailable, text));
+        }
+        Ok(region)
     }
 
     /// The region of that name, with or without its spaces and in any case.

@@ -2,20 +2,16 @@
 //! them all, so only our own image answers them.
 
 use bytes::Bytes;
-use cosmolite_engine::Account;
+
+use crate::protocol::response::json_response;
 use http::header::{ACCEPT, AUTHORIZATION, HeaderValue, LOCATION};
 use http::request::Parts;
 use http::{Method, Response, StatusCode};
-use serde_json::json;
-
-use crate::protocol::BaseUrl;
-use crate::protocol::account::account_document;
-use crate::protocol::response::json_response;
+use serde_json::{Value, json};
 
 pub(crate) fn answer(
     head: &Parts,
-    account: &Account,
-    base_url: BaseUrl<'_>,
+    account_document: impl FnOnce() -> Value,
 ) -> Option<Response<Bytes>> {
     if head.headers.contains_key(AUTHORIZATION)
         || !matches!(head.method, Method::GET | Method::HEAD)
@@ -27,7 +23,7 @@ pub(crate) fn answer(
             Some(json_response(json!({ "alive": true, "ready": true }).to_string()))
         }
         "/" if wants_a_page(head) => Some(redirect_to_explorer()),
-        "/" => Some(json_response(account_document(account.config(), base_url).to_string())),
+        "/" => Some(json_response(account_document().to_string())),
         _ => None,
     }
 }

@@ -1,13 +1,13 @@
 //! Address resolution: where a Direct client finds the replica of each key range. That is always
-//! the port that it asked on.
+//! the port that it asked on, and the region that it asked.
 
 use std::net::Ipv6Addr;
 
-use cosmolite_engine::{Account, ContainerPath, Context, Error, Result};
+use cosmolite_engine::{Account, ContainerPath, Context, Error, RegionId, Result};
 use http::uri::Authority;
 use serde_json::{Value, json};
 
-use super::{BaseUrl, Replica, Scheme};
+use super::{BaseUrl, Replica};
 
 pub(crate) struct AddressLookup<'a> {
     /// With no container, the client wants the master partition.
@@ -33,17 +33,19 @@ impl AddressLookup<'_> {
             replicas.retain(|replica| wanted.split(',').any(|id| id == replica.range_id()));
         }
         let origin = origin(self.base_url)?;
-        let addresses: Vec<_> = replicas.into_iter().map(|it| describe(&origin, it)).collect();
+        let region = self.context.region;
+        let addresses: Vec<_> =
+            replicas.into_iter().map(|it| describe(&origin, region, it)).collect();
         Ok(json!({ "_rid": rid, "Addresss": addresses, "_count": addresses.len() }))
     }
 }
 
 /// The misspellings, here and above, are the service's.
-fn describe(origin: &str, replica: Replica) -> Value {
+fn describe(origin: &str, region: Option<RegionId>, replica: Replica) -> Value {
     json!({
         "isPrimary": true,
         "protocol": "rntbd",
-        "physcialUri": format!("{origin}{replica}"),
+        "physcialUri": format!("{origin}{}", replica.path(region)),
         "partitionKeyRangeId": replica.range_id(),
         "partitionIndex": "0@0",
         "partitionTargetReplicaSetSize": 1,
@@ -52,10 +54,7 @@ fn describe(origin: &str, replica: Replica) -> Value {
 
 fn origin(base_url: BaseUrl<'_>) -> Result<String> {
     let authority: Authority = base_url.authority.parse().map_err(Error::invalid_input)?;
-    let port = authority.port_u16().unwrap_or(match base_url.scheme {
-        Scheme::Http => 80,
-        Scheme::Https => 443,
-    });
+    let port = authority.port_u16().unwrap_or(base_url.scheme.default_port());
     // The .NET SDK refuses an address with an IPv6 literal.
     let is_loopback = authority.host().trim_matches(['[', ']']).parse() == Ok(Ipv6Addr::LOCALHOST);
     Ok(format!("rntbd://{}:{port}", if is_loopback { "localhost" } else { authority.host() }))

@@ -1,15 +1,17 @@
 //! A whole request, as a front end hands it to the pipeline.
 
 use bytes::Bytes;
-use cosmolite_engine::{Error, Status};
+use cosmolite_engine::{Error, RegionId, Status};
 use cosmolite_model::limits::REQUEST_BYTES_MAX;
 use http::Method;
 
-use super::{BaseUrl, Replica, RequestHeaders, ResourcePath};
+use super::{BaseUrl, Replica, RequestHeaders, ResourcePath, Viewpoint};
 
 /// A request for a resource, whatever transport carried it.
 pub(crate) struct Call<'a> {
     pub(crate) channel: Channel<'a>,
+    /// `None` is the global endpoint.
+    pub(crate) region: Option<RegionId>,
     pub(crate) method: &'a Method,
     pub(crate) path: ResourcePath<'a>,
     pub(crate) headers: &'a RequestHeaders<'a>,
@@ -19,7 +21,7 @@ pub(crate) struct Call<'a> {
 /// The part of the service that a call was sent to.
 #[derive(Clone, Copy)]
 pub(crate) enum Channel<'a> {
-    Gateway(BaseUrl<'a>),
+    Gateway(Viewpoint<'a>),
     /// The client asks the gateway where the replicas of the call's path are. It may list the key
     /// ranges that it wants, joined by commas.
     AddressLookup {

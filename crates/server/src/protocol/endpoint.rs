@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use cosmolite_engine::RegionId;
 use http::Uri;
 use http::uri::Authority;
 
@@ -13,6 +14,13 @@ pub(crate) enum Scheme {
 }
 
 impl Scheme {
+    pub(crate) fn default_port(self) -> u16 {
+        match self {
+            Self::Http => 80,
+            Self::Https => 443,
+        }
+    }
+
     fn as_str(self) -> &'static str {
         match self {
             Self::Http => "http",
@@ -33,6 +41,14 @@ pub struct Endpoint {
 pub struct InvalidEndpoint;
 
 impl Endpoint {
+    pub(crate) fn new(scheme: Scheme, authority: Authority) -> Self {
+        Self { scheme, authority }
+    }
+
+    pub(crate) fn port(&self) -> u16 {
+        self.authority.port_u16().unwrap_or(self.scheme.default_port())
+    }
+
     pub fn host(&self) -> &str {
         self.authority.host()
     }
@@ -66,6 +82,32 @@ impl fmt::Display for Endpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.as_base().fmt(f)
     }
+}
+
+/// The port that a connection has come to.
+#[derive(Clone, Copy)]
+pub(crate) struct Arrival {
+    pub(crate) port: u16,
+    /// `None` is a port of the global endpoint.
+    pub(crate) region: Option<RegionId>,
+}
+
+/// Where a client believes the server to be, and the port that it has reached by that. The two
+/// differ behind a mapped port.
+#[derive(Clone, Copy)]
+pub(crate) struct Viewpoint<'a> {
+    pub(crate) dialled: BaseUrl<'a>,
+    pub(crate) port: u16,
+}
+
+/// The endpoint that an HTTP request has come to.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin<'a> {
+    /// `None` is the global endpoint.
+    pub(crate) region: Option<RegionId>,
+    pub(crate) viewpoint: Viewpoint<'a>,
+    /// The URL that replies give for this endpoint.
+    pub(crate) base_url: BaseUrl<'a>,
 }
 
 /// A borrowed [`Endpoint`], or the scheme and host that a request was sent to.

@@ -21,7 +21,7 @@ pub(crate) use self::activity::ActivityId;
 pub(crate) use self::answer::{Answer, Content, DropConnection, escape_component, overloaded};
 pub(crate) use self::call::{BodyError, Call, Channel};
 pub(crate) use self::decode::{Task, decode};
-pub(crate) use self::endpoint::{BaseUrl, Scheme};
+pub(crate) use self::endpoint::{Arrival, BaseUrl, Origin, Scheme, Viewpoint};
 pub use self::endpoint::{Endpoint, InvalidEndpoint};
 pub(crate) use self::headers::RequestHeaders;
 pub(crate) use self::operation::OperationKind;

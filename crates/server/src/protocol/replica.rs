@@ -1,11 +1,10 @@
 //! The replicas that a client in Direct mode addresses.
 
-use std::fmt;
+use cosmolite_engine::RegionId;
 
 use cosmolite_model::{Guid, Rid};
 
-/// The one replica of a physical partition. It prints as the path of its address, which clients
-/// send back with each request.
+/// The one replica of a physical partition in a region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Replica {
     /// The master partition holds databases, containers, users and permissions.
@@ -27,6 +26,18 @@ impl Replica {
         Some(Self::Range { container, id: bits as u32 })
     }
 
+    /// The region in a replica's path. One that the global endpoint gave out has none.
+    pub(crate) fn region(path: &str) -> Option<RegionId> {
+        let (_, rest) = path.split_once("/services/region")?;
+        rest.split('/').next()?.parse().ok().map(RegionId)
+    }
+
+    /// The path of its address, which clients send back with each request.
+    pub(crate) fn path(self, region: Option<RegionId>) -> String {
+        let service = region.map_or_else(|| "data".to_owned(), |id| format!("region{}", id.0));
+        format!("/apps/cosmolite/services/{service}/partitions/{}/replicas/1p/", self.partition())
+    }
+
     pub(crate) fn range_id(self) -> String {
         match self {
             Self::Master => "M".to_owned(),
@@ -39,11 +50,5 @@ impl Replica {
         let Self::Range { container, id } = self else { return Guid(0) };
         let rid = container.as_bytes().iter().fold(0, |bits, &byte| bits << 8 | u128::from(byte));
         Guid(rid << 64 | u128::from(id))
-    }
-}
-
-impl fmt::Display for Replica {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "/apps/cosmolite/services/data/partitions/{}/replicas/1p/", self.partition())
     }
 }

@@ -3,12 +3,13 @@
 use std::fmt::{Display, Write};
 
 use bytes::{Bytes, BytesMut};
-use cosmolite_engine::{Error, Status};
+use cosmolite_engine::{Error, Status, substatus};
 use http::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use http::{Response, StatusCode};
 use serde_json::json;
 
 use super::ActivityId;
+use super::account::ACCOUNT_ID;
 use super::headers::reply::{self, ReplyHeader};
 
 pub(crate) struct ResponseBuilder {
@@ -57,6 +58,12 @@ impl ResponseBuilder {
         let mut body = json!({ "code": error.status.name(), "message": message });
         if let Some(info) = &error.additional_info {
             body["additionalErrorInfo"] = info.as_str().into();
+        }
+        // A removed region describes an account that is nowhere.
+        if error.is(Status::Forbidden, substatus::ACCOUNT_NOT_FOUND) {
+            body["id"] = ACCOUNT_ID.into();
+            body["writableLocations"] = json!([]);
+            body["readableLocations"] = json!([]);
         }
         self.finish(error.status, body.to_string().into())
     }

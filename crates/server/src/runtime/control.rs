@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use cosmolite_engine::{Account, Result};
 
-use super::Runtime;
+use super::{RegionList, RegionUpdate, Runtime};
+use crate::protocol::{Endpoint, Viewpoint};
 
 /// An account with its fault rules, request log and background work. Clones share them.
 #[derive(Clone)]
@@ -22,11 +23,23 @@ impl Control {
         &self.runtime.account
     }
 
-    /// Makes a change on this thread, and tells the scheduler that the clock may have moved.
+    /// Makes a change on this thread, and has the scheduler and the regions' endpoints follow it.
     pub fn apply<T>(&self, change: impl FnOnce(&Account) -> T) -> T {
         let outcome = change(self.account());
         self.runtime.scheduler.reschedule();
+        self.runtime.endpoints.follow_account();
         outcome
+    }
+
+    /// The regions, as a client that dials the main port at `global` finds them. It may block.
+    pub fn regions(&self, global: &Endpoint) -> RegionList {
+        self.runtime.regions(Viewpoint { dialled: global.as_base(), port: global.port() })
+    }
+
+    /// A change that is refused has no effect. It blocks this thread.
+    pub fn update_region(&self, name: &str, update: RegionUpdate) -> Result<()> {
+        self.account().check_writable()?;
+        self.apply(|_| self.runtime.update_region(name, update))
     }
 
     /// Returns the account to its seed, and clears the fault rules and the request log. It blocks
@@ -38,7 +51,7 @@ impl Control {
 
     /// Does only the part of [`Self::reset`] that lies outside the account.
     pub fn clear_faults_and_log(&self) {
-        self.runtime.forget_faults_and_log();
+        self.apply(|_| self.runtime.forget_faults_and_log());
     }
 
     /// Runs `work` on one of the control API's threads.

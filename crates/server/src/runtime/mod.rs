@@ -1,11 +1,13 @@
 //! What the server keeps for one account, and what happens between a call and its answer.
 
 mod control;
+mod endpoints;
 pub(crate) mod faults;
 mod memory;
 mod panics;
 mod pipeline;
 mod pools;
+mod regions;
 mod request_log;
 mod scheduler;
 mod summary;
@@ -13,21 +15,29 @@ mod trace;
 
 use std::sync::Arc;
 
-use cosmolite_engine::{Account, Result};
+use cosmolite_engine::{Account, RegionId, Result};
+use serde_json::Value;
 
 pub use self::control::Control;
+use self::endpoints::Endpoints;
+pub(crate) use self::endpoints::OpenPort;
+pub use self::endpoints::{Outage, region_host_names};
 use self::faults::FaultRules;
 pub(crate) use self::memory::{Client, Lease, MemoryBudget};
 pub(crate) use self::panics::contain_panic;
 pub(crate) use self::pipeline::Pipeline;
 pub use self::pools::BLOCKING_THREADS;
 use self::pools::Pools;
+pub use self::regions::{RegionList, RegionReport, RegionUpdate};
 use self::request_log::RequestLog;
 use self::scheduler::Scheduler;
 pub(crate) use self::trace::Trace;
+use crate::protocol::Viewpoint;
+use crate::protocol::account::account_document;
 
 pub(crate) struct Runtime {
     pub(crate) account: Arc<Account>,
+    pub(crate) endpoints: Endpoints,
     pub(crate) faults: FaultRules,
     pub(crate) log: RequestLog,
     pub(crate) memory: Arc<MemoryBudget>,
@@ -39,6 +49,7 @@ impl Runtime {
     fn new(account: Account) -> Self {
         let account = Arc::new(account);
         Self {
+            endpoints: Endpoints::new(Arc::clone(&account)),
             faults: FaultRules::default(),
             log: RequestLog::default(),
             memory: Arc::default(),
@@ -46,6 +57,12 @@ impl Runtime {
             pools: Pools::new(),
             account,
         }
+    }
+
+    /// `region` is the one that is asked. `None` is the global endpoint.
+    pub(crate) fn account_document(&self, from: Viewpoint<'_>, region: Option<RegionId>) -> Value {
+        let (topology, urls) = self.endpoints.locations(from);
+        account_document(self.account.config(), &topology, &urls, region)
     }
 
     /// Returns the account to its seed, and forgets the fault rules and the log. It may block.
@@ -57,6 +74,7 @@ impl Runtime {
 
     fn forget_faults_and_log(&self) {
         self.faults.clear();
+        self.endpoints.forget_outages();
         self.log.clear();
     }
 }

@@ -17,7 +17,7 @@ use super::request_log::{Entry, Notes, QueryText};
 use super::summary::Summary;
 use super::{Client, Runtime, Trace};
 use crate::auth::{Credentials, ResourceTokenMint, real_time};
-use crate::protocol::account::account_document;
+
 use crate::protocol::{
     self, Answer, Call, Content, DropConnection, OperationKind, Route, Task, overloaded,
 };
@@ -34,6 +34,10 @@ impl Pipeline {
         client: &Client,
         trace: &Trace<'_>,
     ) -> Result<Answer, DropConnection> {
+        if let Some(region) = call.region {
+            // The future is boxed, so that other requests do not carry the room for its timer.
+            Box::pin(self.runtime.endpoints.reach(region)).await?;
+        }
         let (kind, route) = match self.route(call) {
             Ok(routed) => routed,
             Err(error) => return Ok(error.into()),
@@ -70,6 +74,9 @@ impl Pipeline {
 
     fn admit<'a>(&self, call: &Call<'a>, kind: OperationKind, route: Route) -> Result<Task<'a>> {
         let principal = self.credentials.authenticate(call, &self.runtime.account)?;
+        if let Some(region) = call.region {
+            self.runtime.account.topology().serving(region)?;
+        }
         let mint = || -> Result<Arc<dyn TokenMint>> {
             let (key, lifetime) = (&self.credentials.key, call.headers.token_lifetime);
             Ok(Arc::new(ResourceTokenMint::new(key, lifetime, real_time())?))
@@ -98,8 +105,8 @@ impl Pipeline {
                 let content = result.and_then(|outcome| Content::of(call, outcome));
                 Answer { result: content.and_then(|it| lease(it, client, writes)), receipt }
             }
-            Task::ReadAccount(base_url) => {
-                let document = document(&account_document(account.config(), base_url));
+            Task::ReadAccount(viewpoint) => {
+                let document = document(&self.runtime.account_document(viewpoint, call.region));
                 without_receipt(Ok(Content { is_account: true, ..document }))
             }
             Task::LookUpAddresses(lookup) => {

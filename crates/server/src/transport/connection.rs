@@ -17,7 +17,7 @@ use tokio::time::timeout;
 use super::stream::ClientStream;
 use super::{HEAD_BYTES_MAX, IDLE_TIMEOUT, Identity, STALL_TIMEOUT, STREAMS_MAX, body, direct};
 use crate::frontend::direct::is_opening;
-use crate::protocol::{DropConnection, Scheme};
+use crate::protocol::{Arrival, DropConnection, Scheme};
 use crate::router::Router;
 use crate::runtime::Client;
 
@@ -30,6 +30,7 @@ pub(super) struct Connection {
     pub(super) router: Arc<Router>,
     pub(super) identity: Identity,
     pub(super) stopping: watch::Receiver<()>,
+    pub(super) arrival: Arrival,
 }
 
 impl Connection {
@@ -60,7 +61,8 @@ impl Connection {
         let serving = async {
             if is_opening(stream.opening()) {
                 let pipeline = Arc::clone(&self.router.pipeline);
-                direct::serve(stream, pipeline, client.clone(), self.stopping).await
+                direct::serve(stream, pipeline, client.clone(), self.arrival.region, self.stopping)
+                    .await
             } else {
                 self.serve_http(stream, scheme, client.clone()).await
             }
@@ -81,14 +83,14 @@ impl Connection {
     where
         S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
     {
-        let shared = Arc::new((Arc::clone(&self.router), client));
+        let (shared, arrival) = (Arc::new((Arc::clone(&self.router), client)), self.arrival);
         let handler = service_fn(move |request: http::Request<Incoming>| {
             let shared = Arc::clone(&shared);
             async move {
                 let ((router, client), (head, body)) = (&*shared, request.into_parts());
                 let body = body::read(&head, body, client).await;
                 // On an error hyper closes an HTTP/1.1 connection, and resets an HTTP/2 stream.
-                let response = router.answer(scheme, head, body, client).await?;
+                let response = router.answer(scheme, arrival, head, body, client).await?;
                 Ok::<_, DropConnection>(response.map(Full::new))
             }
         });

@@ -5,6 +5,7 @@ use std::mem;
 use std::sync::Arc;
 
 use bytes::{Bytes, BytesMut};
+use cosmolite_engine::RegionId;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
@@ -24,11 +25,12 @@ pub(super) async fn serve<S: AsyncRead + AsyncWrite + Unpin>(
     stream: S,
     pipeline: Arc<Pipeline>,
     client: Client,
+    region: Option<RegionId>,
     mut stopping: watch::Receiver<()>,
 ) -> io::Result<()> {
     let mut frames = Frames::new(stream, client.clone());
     let Some((first, _)) = frames.receive().await? else { return Ok(()) };
-    let (session, greeting) = Session::open(pipeline, client, &first);
+    let (session, greeting) = Session::open(pipeline, client, region, &first);
     frames.send(greeting).await?;
 
     let session = Arc::new(session);

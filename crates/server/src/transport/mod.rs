@@ -5,14 +5,13 @@ mod accept;
 mod body;
 mod connection;
 mod direct;
-mod listeners;
+
 mod stream;
 mod tls;
 
 use std::time::Duration;
 
-pub(crate) use self::accept::serve;
-pub use self::listeners::{BindError, Listeners};
+pub(crate) use self::accept::{Ports, serve};
 pub use self::tls::{Identity, crypto_provider, pem_block};
 
 /// Further connections wait in the listener's backlog.

@@ -54,14 +54,10 @@ pub(crate) fn region(
     operation: &Operation,
 ) -> Result<RegionId> {
     let id = context.region.unwrap_or(topology.hub);
-    let region = topology.region(id).ok_or_else(|| {
-        Error::plain(Status::Forbidden, "Database Account cosmolite does not exist")
-            .with_substatus(substatus::ACCOUNT_NOT_FOUND)
-    })?;
     let is_data = matches!(operation, Operation::Data { .. });
     // The global endpoint can always describe the account.
-    if !region.is_up() && (context.region.is_some() || is_data || operation.writes()) {
-        return Err(unavailable(&format!("The region {} is down.", region.name)));
+    if context.region.is_some() || is_data || operation.writes() {
+        topology.serving(id)?;
     }
     let needs_hub = if operation.writes() {
         !is_data && !topology.multi_write

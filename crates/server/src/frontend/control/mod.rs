@@ -2,13 +2,14 @@
 //! to what an application asks of the service.
 
 mod account;
+mod regions;
 mod request;
 mod transfer;
 
 use std::borrow::Cow;
 
 use bytes::Bytes;
-use cosmolite_engine::{Account, ContainerPath, Error, Result, Status};
+use cosmolite_engine::{Account, ContainerPath, Error, RegionChange, Result, Status};
 use http::Response;
 use http::request::Parts;
 use percent_encoding::percent_decode_str;
@@ -16,12 +17,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::request::{parameter, parse};
-use crate::protocol::overloaded;
 use crate::protocol::response::json_response;
-use crate::runtime::{Client, Control, Runtime};
+use crate::protocol::{BaseUrl, Viewpoint, overloaded};
+use crate::runtime::{Client, Control, RegionList, Runtime};
 
 const ROUTES: &str = "health, clock, stats, settings, reset, split, snapshots, faults, requests, \
-                      declarations, items";
+                      declarations, items, regions, failover";
 
 /// The name of the control route that `path` is for, if any.
 pub(crate) fn route(path: &str) -> Option<&str> {
@@ -39,6 +40,7 @@ pub(crate) async fn answer(
     route: &str,
     head: &Parts,
     body: Bytes,
+    viewpoint: Viewpoint<'_>,
     client: &Client,
 ) -> Result<Response<Bytes>> {
     let decode = |segment| percent_decode_str(segment).decode_utf8_lossy();
@@ -46,7 +48,7 @@ pub(crate) async fn answer(
     let segments: Vec<&str> = decoded.iter().map(AsRef::as_ref).collect();
     let query = head.uri.query().unwrap_or_default();
     let Runtime { account, faults, log, .. } = &*control.runtime;
-    let api = Api { control, client };
+    let api = Api { control, client, viewpoint };
     match (head.method.as_str(), &segments[..]) {
         ("GET" | "HEAD", ["health"]) => {
             reply(json!({ "status": "ready", "version": env!("CARGO_PKG_VERSION") }))
@@ -71,6 +73,21 @@ pub(crate) async fn answer(
         ("POST", ["snapshots", name, "restore"]) => {
             api.on_snapshot(name, Account::restore_snapshot).await
         }
+
+        ("GET", ["regions"]) => {
+            let list = api.region_lister();
+            api.inspect(move |it| Ok(list(it))).await
+        }
+        ("POST", ["regions"]) => api.on_regions(move |it| regions::add(it, &body)).await,
+        ("PATCH", ["regions", name]) => {
+            let name = (*name).to_owned();
+            api.on_regions(move |it| regions::update(it, &name, &body)).await
+        }
+        ("DELETE", ["regions", name]) => {
+            let removal = RegionChange::Remove { name: (*name).to_owned() };
+            api.on_regions(move |it| it.account.change_regions(&removal)).await
+        }
+        ("POST", ["failover"]) => api.on_regions(move |it| regions::fail_over(it, &body)).await,
 
         ("GET", ["faults"]) => reply(json!({ "faults": faults.list() })),
         ("POST", ["faults"]) => reply(faults.add(parse(&body)?)?),
@@ -120,6 +137,7 @@ pub(crate) async fn answer(
 struct Api<'a> {
     control: &'a Control,
     client: &'a Client,
+    viewpoint: Viewpoint<'a>,
 }
 
 impl Api<'_> {
@@ -137,6 +155,21 @@ impl Api<'_> {
     ) -> Result<Response<Bytes>> {
         let json = self.control.change(move |runtime| work(runtime).map(to_json)).await?;
         Ok(json_response(self.client.hold_confirmation(json)))
+    }
+
+    async fn on_regions(
+        &self,
+        change: impl FnOnce(&Runtime) -> Result<()> + Send + 'static,
+    ) -> Result<Response<Bytes>> {
+        let list = self.region_lister();
+        self.change(move |it| change(it).map(|()| list(it))).await
+    }
+
+    /// The list has the URLs that this client would find in the account document.
+    fn region_lister(&self) -> impl FnOnce(&Runtime) -> RegionList + use<> {
+        let Viewpoint { dialled: BaseUrl { scheme, authority }, port } = self.viewpoint;
+        let authority = authority.to_owned();
+        move |it| it.regions(Viewpoint { dialled: BaseUrl { scheme, authority: &authority }, port })
     }
 
     async fn on_snapshot(

@@ -101,19 +101,19 @@ impl Tokens {
         let range = receipt.range;
         // To .NET, an LSN of 0 marks a replica that is not ready.
         let lsn = range.map_or(0, |range| range.lsn).max(1);
-        // With one replica in one region, these are all the same.
-        for name in [
-            header::LSN,
-            header::LOCAL_LSN,
-            header::QUORUM_LSN,
-            header::QUORUM_LOCAL_LSN,
-            header::GLOBAL_COMMITTED_LSN,
-        ] {
-            self.lsn(name, Some(lsn));
-        }
+        let (local_lsn, committed_lsn, read_regions) = match &receipt.regional {
+            Some(it) => (it.local_lsn.max(1), it.global_committed_lsn.max(1), it.read_regions),
+            None => (lsn, lsn, 0),
+        };
+        // A region's one replica is its own quorum.
+        self.lsn(header::LSN, Some(lsn));
+        self.lsn(header::LOCAL_LSN, Some(local_lsn));
+        self.lsn(header::QUORUM_LSN, Some(lsn));
+        self.lsn(header::QUORUM_LOCAL_LSN, Some(local_lsn));
+        self.lsn(header::GLOBAL_COMMITTED_LSN, Some(committed_lsn));
         self.count(header::REPLICA_SET_SIZE, Some(1));
         self.count(header::WRITE_QUORUM, Some(1));
-        self.count(header::READ_REGIONS, Some(0));
+        self.count(header::READ_REGIONS, Some(read_regions));
 
         let range_id = range.map_or_else(|| replica.range_id(), |range| range.id.to_string());
         self.text(header::RANGE_ID, Some(range_id))?;

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use cosmolite_engine::{Result, Status};
+use cosmolite_engine::{RegionId, Result, Status};
 use cosmolite_model::Guid;
 
 use super::Frame;
@@ -29,13 +29,20 @@ pub(crate) fn is_opening(bytes: &[u8]) -> bool {
 pub(crate) struct Session {
     pipeline: Arc<Pipeline>,
     client: Client,
+    /// The region whose port the connection has come to.
+    region: Option<RegionId>,
     /// The client names its version when it connects, and need not repeat it.
     api_version: Option<String>,
 }
 
 impl Session {
     /// Reads the context frame, and makes its reply.
-    pub(crate) fn open(pipeline: Arc<Pipeline>, client: Client, head: &Head) -> (Self, Frame) {
+    pub(crate) fn open(
+        pipeline: Arc<Pipeline>,
+        client: Client,
+        region: Option<RegionId>,
+        head: &Head,
+    ) -> (Self, Frame) {
         let api_version = head.text(CLIENT_VERSION);
         let text = |id, text: &str| Token::new(id, Kind::SmallString, text.as_bytes());
         let tokens = [
@@ -51,7 +58,8 @@ impl Session {
         ];
         let (code, tokens) = (Status::Ok.code().into(), tokens.into_iter().flatten().collect());
         let reply = Head { code, activity_id: head.activity_id, tokens };
-        let session = Self { pipeline, client, api_version: api_version.map(str::to_owned) };
+        let session =
+            Self { pipeline, client, region, api_version: api_version.map(str::to_owned) };
         (session, Frame::new(&reply, Bytes::new()))
     }
 
@@ -87,8 +95,16 @@ impl Session {
         }
 
         let (method, path) = (&operation.method(), operation::path(head, operation)?);
-        let call =
-            Call { channel: Channel::Replica(replica), method, path, headers: &headers, body };
+        // A frame has no `Host`, so where regions share a port only the path tells them apart.
+        let region = self.region.or_else(|| Replica::region(head.text(REPLICA_PATH)?));
+        let call = Call {
+            channel: Channel::Replica(replica),
+            region,
+            method,
+            path,
+            headers: &headers,
+            body,
+        };
         Ok(self.pipeline.answer(&call, &self.client, trace).await.inspect(|answer| {
             let request = format_args!("{method} {}", call.path);
             trace.finish(request, answer.status().code(), answer.receipt.charge);

@@ -149,7 +149,7 @@ fn a_path_is_made_of_names_or_else_of_rids() {
 fn a_replica_is_known_by_its_path() {
     let container = Rid::container(Rid::database(u32::MAX), 9);
     for replica in [Replica::Master, Replica::Range { container, id: 300 }] {
-        assert_eq!(Replica::parse(replica.to_string().trim_end_matches('/')), Some(replica));
+        assert_eq!(Replica::parse(replica.path(None).trim_end_matches('/')), Some(replica));
     }
 }
 

@@ -9,7 +9,7 @@ use http::request::Parts;
 
 use crate::protocol::response::ResponseBuilder;
 use crate::protocol::{
-    BaseUrl, BodyError, Call, Channel, DropConnection, RequestHeaders, ResourcePath, query_string,
+    BodyError, Call, Channel, DropConnection, Origin, RequestHeaders, ResourcePath, query_string,
 };
 use crate::runtime::{Client, Pipeline, Trace};
 
@@ -17,10 +17,11 @@ pub(crate) async fn answer(
     pipeline: &Pipeline,
     head: &Parts,
     body: Result<Bytes, BodyError>,
-    base_url: BaseUrl<'_>,
+    origin: &Origin<'_>,
     client: &Client,
     trace: &Trace<'_>,
 ) -> Result<Response<Bytes>, DropConnection> {
+    let Origin { region, viewpoint, base_url } = *origin;
     let headers = RequestHeaders::read(&head.headers);
     let is_lookup = head.uri.path().trim_matches('/') == "addresses";
     let query = head.uri.query().filter(|_| is_lookup).unwrap_or_default();
@@ -29,11 +30,11 @@ pub(crate) async fn answer(
     // The signature of a lookup covers the path that it asks about.
     let (channel, path) = match is_lookup {
         true => (Channel::AddressLookup { base_url, range_ids: range_ids.as_deref() }, &*target),
-        false => (Channel::Gateway(base_url), head.uri.path()),
+        false => (Channel::Gateway(viewpoint), head.uri.path()),
     };
     let call = body.map_err(Error::from).and_then(|body| {
         let path = ResourcePath::parse(path)?;
-        Ok(Call { channel, method: &head.method, path, headers: &headers, body })
+        Ok(Call { channel, region, method: &head.method, path, headers: &headers, body })
     });
     let mut call = match call {
         Ok(call) => call,

@@ -9,13 +9,13 @@ use std::sync::Arc;
 use bytes::Bytes;
 use cosmolite_engine::{
     Conditions, Consistency, ContainerPath, Context, Error, MetadataFeed, Operation, PageSize,
-    Paging, Principal, Request, Result, TokenMint,
+    Paging, Principal, ReadStrategy, Request, Result, TokenMint,
 };
 use serde_json::json;
 
 use super::addresses::AddressLookup;
 use super::headers::{is_true, parse_optional};
-use super::{BaseUrl, Call, Channel, OperationKind, Replica, Route};
+use super::{Call, Channel, OperationKind, Replica, Route, Viewpoint};
 use crate::codec::binary_json::{self, BinaryJsonError};
 use crate::codec::hybridrow;
 
@@ -32,7 +32,7 @@ const API_VERSIONS: [&str; 19] = [
 pub(crate) enum Task<'a> {
     /// The request is boxed, so that the future that holds it stays small.
     Execute(Box<Request>),
-    ReadAccount(BaseUrl<'a>),
+    ReadAccount(Viewpoint<'a>),
     LookUpAddresses(Box<AddressLookup<'a>>),
     /// The client asks how far a key range has got.
     Barrier {
@@ -59,11 +59,12 @@ pub(crate) fn decode<'a>(
         (Channel::AddressLookup { base_url, range_ids }, _, route) => {
             let container = lookup_target(route)?;
             // Addresses do not depend on the consistency or on the rid that the client expects.
-            let context = Context { principal: context.principal, ..Context::default() };
+            let Context { principal, region, .. } = context;
+            let context = Context { principal, region, ..Context::default() };
             let lookup = AddressLookup { container, range_ids, base_url, context };
             return Ok(Task::LookUpAddresses(Box::new(lookup)));
         }
-        (Channel::Gateway(base_url), _, Route::Account) => return Ok(Task::ReadAccount(base_url)),
+        (Channel::Gateway(from), _, Route::Account) => return Ok(Task::ReadAccount(from)),
         (Channel::Replica(replica), OperationKind::Barrier, route) => {
             return barrier(replica, route, context);
         }
@@ -148,7 +149,10 @@ impl Call<'_> {
             intended_container: owned(expected_rid),
             client_encrypted,
             direct,
-            ..Context::default()
+            region: self.region,
+            allows_tentative_writes: is_true(headers.allows_tentative_writes),
+            hub_region_only: is_true(headers.hub_region_only),
+            read_strategy: headers.read_strategy.and_then(read_strategy),
         })
     }
 
@@ -178,6 +182,17 @@ impl Call<'_> {
 
     pub(super) fn json_body(&self) -> Result<Bytes> {
         json_text(self.body.clone())
+    }
+}
+
+/// The table has checked the value, which is a name or its index. `Default` asks for nothing.
+fn read_strategy(value: &str) -> Option<ReadStrategy> {
+    match value.to_ascii_lowercase().as_str() {
+        "eventual" | "1" => Some(ReadStrategy::Eventual),
+        "session" | "2" => Some(ReadStrategy::Session),
+        "latestcommitted" | "3" => Some(ReadStrategy::LatestCommitted),
+        "globalstrong" | "4" => Some(ReadStrategy::GlobalStrong),
+        _ => None,
     }
 }
 

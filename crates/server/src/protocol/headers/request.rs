@@ -31,6 +31,9 @@ request_headers! {
         routed_container: "x-ms-documentdb-collection-rid" | 0x35, Text;
         intended_container: "x-ms-cosmos-intended-collection-rid" | 0x9D, Text;
         client_encrypted: "x-ms-cosmos-is-client-encrypted" | 0x87, Flag;
+        read_strategy: "x-ms-cosmos-read-consistency-strategy" | 0xFE, READ_STRATEGY;
+        allows_tentative_writes: "x-ms-cosmos-allow-tentative-writes" | 0x66, Flag;
+        hub_region_only: "x-ms-cosmos-hub-region-processing-only" | 0xEF, Flag;
 
         // On a read, the token stands for `if-none-match`.
         if_match: "if-match" | 0x08, Text;
@@ -130,10 +133,7 @@ request_headers! {
         "x-docdb-resource-id", Text;
         "GlobalDatabaseAccountName" | 0xCE, Text;
 
-        // There is one region with one replica, which is never behind, and no cache to refresh.
-        "x-ms-cosmos-read-consistency-strategy" | 0xFE, READ_STRATEGY;
-        "x-ms-cosmos-allow-tentative-writes" | 0x66, Flag;
-        "x-ms-cosmos-hub-region-processing-only" | 0xEF, Flag;
+        // A region has one replica, and there is no cache to refresh.
         "x-ms-target-lsn" | 0x4B, Text;
         "x-ms-target-global-committed-lsn" | 0x4C, Text;
         "x-ms-local-region-request", Text;

@@ -49,6 +49,7 @@ fn every_member_that_an_sdk_writes_in_a_batch_is_read() {
         let mut operation = json!({ "operationType": "Create", "resourceBody": {} });
         operation[name] = value;
         let call = Call {
+            region: None,
             channel: Channel::Replica(Replica::Master),
             method: &Method::POST,
             path: ResourcePath::parse("/").unwrap(),

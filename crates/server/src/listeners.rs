@@ -20,17 +20,26 @@ pub struct BindError {
 /// Listening sockets for one server.
 #[derive(Debug)]
 pub struct Listeners {
-    pub(super) sockets: Vec<TcpListener>,
+    sockets: Vec<TcpListener>,
     address: SocketAddr,
+    /// This is the host as it was given to [`Self::bind`].
+    pub(crate) host: Option<IpAddr>,
+    pub(crate) is_port_picked: bool,
 }
 
 impl Listeners {
     /// Listens on `host`, or with none on the loopback address of both IPv4 and IPv6, since
     /// `localhost` may resolve to either. Port 0 picks a free port.
     pub fn bind(host: Option<IpAddr>, port: u16) -> Result<Self, BindError> {
-        if let Some(host) = host {
-            return Self::single((host, port).into());
-        }
+        let mut listeners = match host {
+            Some(host) => Self::single((host, port).into()),
+            None => Self::loopback(port),
+        }?;
+        listeners.host = host;
+        Ok(listeners)
+    }
+
+    fn loopback(port: u16) -> Result<Self, BindError> {
         let mut attempts = if port == 0 { FREE_PORT_ATTEMPTS } else { 1 };
         loop {
             attempts -= 1;
@@ -58,9 +67,16 @@ impl Listeners {
         self.sockets.append(&mut other.sockets);
     }
 
+    /// Copies of the sockets, to accept connections on.
+    pub(crate) fn copies(&self) -> io::Result<Vec<TcpListener>> {
+        self.sockets.iter().map(TcpListener::try_clone).collect()
+    }
+
     fn single(address: SocketAddr) -> Result<Self, BindError> {
-        let bound = listen(address)
-            .and_then(|socket| Ok(Self { address: socket.local_addr()?, sockets: vec![socket] }));
+        let (host, is_port_picked) = (Some(address.ip()), address.port() == 0);
+        let bound = listen(address).and_then(|socket| {
+            Ok(Self { address: socket.local_addr()?, sockets: vec![socket], host, is_port_picked })
+        });
         bound.map_err(|cause| BindError { address, cause })
     }
 }
