@@ -81,7 +81,12 @@ export interface ContainerStats {
   requestRu: number;
   expiryRu: number;
   billedRu: number;
+  /** Requests that found the budget spent. Only those in `refused` got 429. */
   throttled: number;
+  refused: number;
+  peakRuPerSecond: number;
+  peakBacklog: number;
+  wouldThrottle: Record<Pricing, boolean>;
   defaultTtl: number | null;
   partitions: number;
   throughput: { mode: Pricing; ruPerSecond: number };

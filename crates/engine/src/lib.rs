@@ -38,3 +38,4 @@ mod support;
 pub use account::Account;
 pub use admin::recovery::OpenError;
 pub use api::*;
+pub use metering::{Bill, Sizing};

@@ -56,6 +56,11 @@ class ContainerStats(TypedDict):
     expiryRu: float
     billedRu: float
     throttled: int
+    """Requests that found the budget spent. Only those in `refused` got 429."""
+    refused: int
+    peakRuPerSecond: float
+    peakBacklog: int
+    wouldThrottle: dict[Literal["manual", "autoscale", "serverless"], bool]
     defaultTtl: int | None
     partitions: int
     throughput: Throughput

@@ -13,6 +13,7 @@
 //! | `serve` | The command with no subcommand |
 //! | `exec`, `container` | The other subcommands that serve |
 //! | `commands` | The subcommands that call a running emulator |
+//! | `forecast` | The subcommand that prices a described workload |
 //! | `compare` | The subcommand that puts the best guesses to an account |
 
 mod client;
@@ -22,6 +23,7 @@ mod container;
 mod environment;
 mod exec;
 mod flags;
+mod forecast;
 mod log;
 mod region_flags;
 mod rest;
@@ -65,6 +67,8 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Client(commands::Command),
+    /// Say what a workload would cost under each billing mode, and whether the purge keeps up
+    Forecast(forecast::Args),
     /// Run a command against a fresh emulator, and pass on its exit status
     Exec(Box<exec::Args>),
     /// Serve as the container image does, taking the options of Microsoft's images
@@ -91,6 +95,7 @@ pub(crate) fn run() -> Result<ExitCode> {
         Some(Command::Client(command)) => runtime.block_on(command.run(target))?,
         Some(Command::Exec(args)) => return runtime.block_on(exec::run(*args, target)),
         Some(Command::Container(args)) => runtime.block_on(container::run(*args, target))?,
+        Some(Command::Forecast(args)) => runtime.block_on(forecast::run(args, target))?,
         Some(Command::Compare(args)) => return runtime.block_on(compare::run(*args)),
         Some(Command::Completions { shell }) => print_completions(shell)?,
     }

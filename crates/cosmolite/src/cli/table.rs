@@ -1,3 +1,10 @@
+/// The text with its control characters spelled out, so that a terminal shows them and obeys none.
+pub(super) fn plain(text: &str) -> String {
+    let spelled =
+        |it: char| if it.is_control() { it.escape_default().to_string() } else { it.to_string() };
+    text.chars().map(spelled).collect()
+}
+
 /// As [`render`], under a line of headings.
 pub(super) fn with_headings<const N: usize>(
     headings: [&str; N],

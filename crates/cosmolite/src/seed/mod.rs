@@ -36,5 +36,7 @@ pub use error::SeedError;
 pub use ids::IdRepairs;
 pub use item_file::ItemFile;
 pub use read::read_folder;
+pub use settings::{check as check_settings, hint};
 pub use step::{Action, Step};
+pub use text::read as read_text;
 pub use write::FolderWriter;

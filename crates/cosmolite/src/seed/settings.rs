@@ -44,8 +44,9 @@ struct Typo<'a> {
     cause: String,
 }
 
-/// Also drops what a definition copied from Azure has besides its settings.
-pub(super) fn check(kind: &str, body: &mut Value, file: &Path) -> Result<(), SeedError> {
+/// Refuses a member that is no setting of that `kind`, which is `database` or `container`. It also
+/// drops what a definition copied from Azure has besides its settings.
+pub fn check(kind: &str, body: &mut Value, file: &Path) -> Result<(), SeedError> {
     let shape = &SHAPES[kind];
     if let Some(members) = body.as_object_mut() {
         members.retain(|name, value| !value.is_null() && !REPORTED_MEMBERS.contains(&&**name));
@@ -97,7 +98,8 @@ fn find_typos<'a>(
     }
 }
 
-fn hint(name: &str, known: Vec<&str>) -> String {
+/// The known name that is nearest to a mistyped one, or else all of them, as words for a message.
+pub fn hint(name: &str, known: Vec<&str>) -> String {
     let similarity =
         |other: &&str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
     match known.iter().max_by(|a, b| similarity(a).total_cmp(&similarity(b))) {

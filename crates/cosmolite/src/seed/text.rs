@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::error::SeedError;
 
-pub(super) fn read(file: &Path) -> Result<String, SeedError> {
+/// Reads a text file as people save it.
+pub fn read(file: &Path) -> Result<String, SeedError> {
     decode(file, fs::read(file).map_err(SeedError::in_file(file))?)
 }
 

@@ -8,6 +8,8 @@ mod embedding;
 #[cfg(unix)]
 mod exec;
 mod fixture;
+mod forecast;
+mod forecast_accuracy;
 mod sample;
 mod seeds;
 mod serving;

@@ -78,7 +78,7 @@ fn container_stats(
 ) -> ContainerStats {
     let mut names =
         catalog.lineage(container.rid()).into_iter().map(|it| it.resource.id.to_string());
-    let counters = container.count(|counters| *counters);
+    let counters = container.count(|counters| counters.clone());
     let (stored, expired, default_ttl, partitions) = container.replica.read(|state| {
         let contents = state.contents();
         let expired = contents.count_expired(now) as u64;
@@ -96,7 +96,14 @@ fn container_stats(
             Billing::Provisioned => Charge::ZERO,
             Billing::Serverless => counters.requests + counters.expiry,
         },
-        throttled: counters.throttled,
+        throttled: counters.over_budget,
+        refused: counters.refused,
+        peak_ru_per_second: counters.peak.highest,
+        peak_backlog: counters.peak_backlog as u64,
+        would_throttle: container
+            .meter
+            .would_throttle(counters.over_budget > 0, counters.peak.highest_met),
+        traffic: counters.traffic.report(),
         default_ttl: default_ttl.as_number(),
         partitions,
         throughput: container.meter.throughput(),

@@ -93,7 +93,7 @@ fn body_of(catalog: &Catalog, entry: &Entry) -> Value {
     let could_share =
         entry.rid().parent().is_none_or(|database| catalog.provision(database).is_some());
     match catalog.provision(entry.rid()).map(|provision| provision.offer.throughput()) {
-        // Leaving out the default lets the same files load under serverless billing.
+        // Leaving out the default lets the same files load under serverless with no warning.
         Some(throughput) if !could_share && throughput == Offer::default_manual().throughput() => {}
         Some(Throughput::Autoscale(ru)) => body[Declaration::AUTOSCALE_THROUGHPUT] = ru.into(),
         Some(throughput) => {

@@ -19,6 +19,7 @@ mod stats;
 mod status;
 mod text;
 mod topology;
+mod traffic;
 mod transfer;
 
 pub use charge::Charge;
@@ -52,7 +53,8 @@ pub use script::{
     Invocation, ScriptEngine, ScriptHost, ScriptOperation, ScriptReply, ScriptRole, Udf,
 };
 pub use script_timer::ScriptTimer;
-pub use stats::{BillEstimate, ClockReading, ContainerStats, Stats, Throughput};
+pub use stats::{BillEstimate, ClockReading, ContainerStats, Stats, Throughput, WouldThrottle};
 pub use status::{Status, substatus};
 pub(crate) use text::{FeedStart, QueryMetrics, WantedThroughput, feed_etag, feed_position};
+pub use traffic::{OperationCounts, QueryTraffic, Traffic};
 pub use transfer::{Declaration, ExportPage, ImportError, Place};

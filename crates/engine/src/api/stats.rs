@@ -1,8 +1,8 @@
 use std::ops::Add;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Billing, Charge, Prices, RegionStats};
+use super::{Billing, Charge, Prices, RegionStats, Traffic};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct ClockReading {
@@ -37,8 +37,16 @@ pub struct ContainerStats {
     pub expiry_ru: Charge,
     /// Zero under provisioned billing, where the bill is for capacity.
     pub billed_ru: Charge,
-    /// Requests that were refused, or would have been with throttling on.
+    /// Requests that found the budget spent. With throttling off they ran all the same.
     pub throttled: u64,
+    /// Those of them that got 429.
+    pub refused: u64,
+    /// What requests spent in their busiest second.
+    pub peak_ru_per_second: Charge,
+    /// The most expired items that the purge has had to leave for a later second.
+    pub peak_backlog: u64,
+    pub would_throttle: WouldThrottle,
+    pub traffic: Traffic,
     pub default_ttl: Option<i64>,
     pub partitions: usize,
     pub throughput: Throughput,
@@ -46,6 +54,15 @@ pub struct ContainerStats {
     pub shared_throughput: bool,
     /// For a container that shares its database's throughput, the bill of all that share it.
     pub estimated_bill: BillEstimate,
+}
+
+/// Whether a request would have found its budget spent, at the capacity that each kind of pricing
+/// has in the [`BillEstimate`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WouldThrottle {
+    pub manual: bool,
+    pub autoscale: bool,
+    pub serverless: bool,
 }
 
 /// RU/s over all physical partitions.

@@ -50,7 +50,11 @@ fn forget_history(container: &Container, now: u32, recorder: &Recorder) {
 fn watch_backlog(container: &Container, delay_secs: u32, now: u32) {
     let last_due = (now - 1).saturating_sub(delay_secs);
     let waiting = container.replica.read(|state| state.contents().count_expired(last_due));
-    if container.count(|counters| counters.backlog.deserves_warning(waiting, now)) {
+    let deserves_warning = container.count(|counters| {
+        counters.peak_backlog = counters.peak_backlog.max(waiting);
+        counters.backlog.deserves_warning(waiting, now)
+    });
+    if deserves_warning {
         tracing::warn!(
             "{}: {waiting} expired items wait for the purge, and more keep coming. They stay hidden. \
              The purge gets only the request units that requests leave over; raise the throughput \

@@ -2,6 +2,7 @@
 //!
 //! Every read hides an expired item by itself, so the purge changes cost and size and nothing else.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -21,13 +22,15 @@ pub(super) fn run(
 ) {
     let budgets = meter.partitions();
     let mut queues: Vec<Vec<Queue<'_>>> = vec![Vec::new(); budgets];
-    for container in containers {
+    for (place, container) in containers.iter().enumerate() {
         let partitions = container.replica.partition_count();
         for index in 0..partitions {
-            let queue = Queue { container, index, delay_secs, recorder };
+            let queue = Queue { container, place, index, delay_secs, recorder };
             queues[Meter::budget_index(budgets, index, partitions)].push(queue);
         }
     }
+    // A backlog may come and go within one advance, so each second's is summed over partitions.
+    let mut backlogs = vec![BTreeMap::<u32, usize>::new(); containers.len()];
     for (index, queues) in queues.iter().enumerate() {
         let mut second = seconds.start;
         // Jumping to the next item that is due makes a year's advance as quick as a second's.
@@ -42,7 +45,15 @@ pub(super) fn run(
             if stop == Stop::Writers {
                 break;
             }
+            for queue in queues.iter().filter(|_| stop == Stop::BudgetSpent) {
+                *backlogs[queue.place].entry(second).or_default() += queue.count_due(second);
+            }
             second += 1;
+        }
+    }
+    for (container, backlog) in containers.iter().zip(backlogs) {
+        if let Some(peak) = backlog.into_values().max() {
+            container.count(|counters| counters.peak_backlog = counters.peak_backlog.max(peak));
         }
     }
 }
@@ -72,6 +83,8 @@ fn spend_second(queues: &[Queue<'_>], budget: &mut PurgeBudget, second: u32) -> 
 #[derive(Clone)]
 struct Queue<'a> {
     container: &'a Container,
+    /// The container's place among those that share the meter.
+    place: usize,
     index: usize,
     delay_secs: u32,
     recorder: &'a Recorder,
@@ -88,6 +101,16 @@ impl Queue<'_> {
         let expired =
             order.expired(&contents.definition.ttl, second.saturating_sub(delay_secs).into());
         expired.map(move |(deadline, item)| (deadline as u32 + delay_secs, item))
+    }
+
+    fn count_due(&self, second: u32) -> usize {
+        let expired_by = second.saturating_sub(self.delay_secs).into();
+        self.container.replica.read(|state| {
+            let contents = state.contents();
+            contents.partitions[self.index]
+                .expiry
+                .count_expired(&contents.definition.ttl, expired_by)
+        })
     }
 
     fn oldest_due(&self, second: u32) -> Option<u32> {

@@ -1,6 +1,11 @@
 use std::collections::VecDeque;
 
-use crate::Charge;
+use crate::{Charge, Throughput};
+
+/// One partition's budget for a second, whatever share of the keys it holds.
+pub(super) fn rate(throughput: Throughput, partitions: usize) -> Charge {
+    Charge::from_hundredths(u64::from(throughput.ru_per_second()) * 100 / partitions as u64)
+}
 
 /// The request units of one physical partition of an offer, an emulator second at a time.
 ///
@@ -38,6 +43,12 @@ impl Budget {
         u64::from(second) + self.load(second, rate).hundredths() / rate.hundredths()
     }
 
+    /// What requests have spent in the latest second, if that is `second`.
+    pub(super) fn spent(&self, second: u32) -> Charge {
+        let latest = self.busy_seconds.back().filter(|busy| busy.second >= second);
+        latest.map_or(Charge::ZERO, |busy| busy.spent)
+    }
+
     /// Returns what requests have spent in this second so far.
     pub(super) fn spend(&mut self, second: u32, charge: Charge, rate: Charge) -> Charge {
         match self.busy_seconds.back_mut() {
@@ -71,13 +82,27 @@ impl Budget {
 
 /// What the purge may spend of one second.
 pub(crate) struct PurgeBudget {
-    pub(super) left: Charge,
+    left: Charge,
     /// What it would have if there were no requests.
-    pub(super) idle_second: Charge,
+    idle_second: Charge,
     pub(super) deposit: Charge,
 }
 
 impl PurgeBudget {
+    /// What a second with that load leaves of `rate`. Under autoscale that is of the maximum.
+    pub(super) fn new(throughput: Throughput, rate: Charge, load: Charge, deposit: Charge) -> Self {
+        let taken = match throughput {
+            Throughput::Manual(_) | Throughput::Autoscale(_) => load,
+            Throughput::Serverless(_) => Charge::ZERO,
+        };
+        Self { left: rate.saturating_sub(taken), idle_second: rate, deposit }
+    }
+
+    /// How many items of that cost [`Self::pay`] lets through, over many seconds like this one.
+    pub(super) fn items_per_second(&self, cost: Charge) -> f64 {
+        let items = self.left.hundredths() as f64 / cost.hundredths() as f64;
+        if cost <= self.idle_second { items.floor() } else { items }
+    }
     /// An item that no single second could pay for takes what is left, second after second.
     pub(crate) fn pay(&mut self, cost: Charge) -> bool {
         if cost <= self.idle_second {

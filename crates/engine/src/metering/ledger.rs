@@ -45,8 +45,9 @@ impl Ledger {
         *last = capacity;
     }
 
-    /// `level` is the RU/s that would give every partition what the busiest one used.
-    pub(super) fn record_level(&mut self, second: u32, level: f64) {
+    /// The level is the RU/s that would give every partition what the busiest one used.
+    pub(super) fn record_level(&mut self, second: u32, busiest: Charge, partitions: usize) {
+        let level = busiest.as_ru() * partitions as f64;
         let hour = self.hour_mut(second);
         hour.peak = hour.peak.max(level);
     }

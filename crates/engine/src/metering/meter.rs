@@ -4,12 +4,11 @@ use std::ops::Range;
 
 use parking_lot::Mutex;
 
-use super::budget::{Budget, PurgeBudget};
+use super::budget::{self, Budget, PurgeBudget};
 use super::ledger::{Capacity, Ledger};
+use super::offer::SERVERLESS_PARTITION_RU;
 use crate::support::clock::Moment;
-use crate::{BillEstimate, Charge, Prices, RegionId, Throughput, Topology};
-
-const SERVERLESS_PARTITION_RU: u32 = 5000;
+use crate::{BillEstimate, Charge, Prices, RegionId, Throughput, Topology, WouldThrottle};
 
 pub(crate) struct Meter {
     /// It is a database's, and its containers may have more key ranges than it has budgets.
@@ -25,6 +24,8 @@ struct State {
     region_count: u32,
     multi_write: bool,
     ledger: Ledger,
+    /// A request has found its budget spent under the next autoscale maximum up, too.
+    exceeded_autoscale: bool,
     /// The first second whose leftovers the purge has not had yet.
     unsettled: u32,
     /// The clock's era when the meter last restarted.
@@ -51,6 +52,7 @@ impl Meter {
             region_count: 1,
             multi_write: false,
             ledger: Ledger::open(now, capacity),
+            exceeded_autoscale: false,
             unsettled: now,
             era: 0,
             retired_lsn: 0,
@@ -66,6 +68,7 @@ impl Meter {
     pub(crate) fn restart(&self, now: Moment) {
         let mut state = self.state.lock();
         state.regions.clear();
+        state.exceeded_autoscale = false;
         state.ledger = Ledger::open(now.second(), state.capacity());
         (state.unsettled, state.era) = (now.second(), now.era);
     }
@@ -145,6 +148,9 @@ impl Meter {
         let open = |budget: &Budget| budget.next_open_second(now.second(), rate);
         let second = state.region(region).budgets[budgets.clone()].iter().map(open).max();
         let closed_until = second.filter(|second| *second > now.second().into());
+        if closed_until.is_some() {
+            state.note_excess(region, budgets.clone(), now.second());
+        }
         (budgets, closed_until.map(|second| now.millis_until(second)))
     }
 
@@ -203,16 +209,12 @@ impl Meter {
         self.state.lock().unsettled..now
     }
 
-    /// What requests left of the hub's budget in that second. Under autoscale that is of the maximum.
+    /// What requests left of the hub's budget in that second.
     pub(crate) fn purge_budget(&self, hub: RegionId, budget: usize, second: u32) -> PurgeBudget {
         let mut state = self.state.lock();
         let (rate, throughput) = (state.rate(), state.throughput);
         let budget = &state.region(hub).budgets[budget];
-        let taken = match throughput {
-            Throughput::Manual(_) | Throughput::Autoscale(_) => budget.load(second, rate),
-            Throughput::Serverless(_) => Charge::ZERO,
-        };
-        PurgeBudget { left: rate.saturating_sub(taken), idle_second: rate, deposit: budget.deposit }
+        PurgeBudget::new(throughput, rate, budget.load(second, rate), budget.deposit)
     }
 
     pub(crate) fn keep_deposit(&self, hub: RegionId, budget: usize, spent: &PurgeBudget) {
@@ -226,6 +228,18 @@ impl Meter {
         state.budgets().for_each(|budget| budget.settle(now));
     }
 
+    /// The verdicts for a container whose requests have, or have not, found a budget spent.
+    /// `highest_met` is the most that one found spent of its second, over all partitions.
+    pub(crate) fn would_throttle(&self, over_budget: bool, highest_met: Charge) -> WouldThrottle {
+        let state = self.state.lock();
+        let serverless = match state.throughput {
+            Throughput::Serverless(_) => over_budget,
+            _ => highest_met >= Charge::from_ru(SERVERLESS_PARTITION_RU.into()),
+        };
+        let autoscale = over_budget && state.exceeded_autoscale;
+        WouldThrottle { manual: over_budget, autoscale, serverless }
+    }
+
     pub(crate) fn estimate(&self, now: u32, prices: Prices) -> BillEstimate {
         let state = self.state.lock();
         state.ledger.estimate(state.throughput, now, prices)
@@ -233,11 +247,18 @@ impl Meter {
 }
 
 impl State {
-    /// One partition's budget for a second, whatever share of the keys it holds.
     fn rate(&self) -> Charge {
-        Charge::from_hundredths(
-            u64::from(self.throughput.ru_per_second()) * 100 / self.partitions as u64,
-        )
+        budget::rate(self.throughput, self.partitions)
+    }
+
+    /// A request has found one of these budgets spent.
+    fn note_excess(&mut self, region: RegionId, budgets: Range<usize>, second: u32) {
+        let ru = self.throughput.ru_per_second();
+        let maximum = ru.next_multiple_of(1000);
+        let rate = budget::rate(Throughput::Autoscale(maximum), self.partitions);
+        let is_spent = |budget: &Budget| budget.spent(second) >= rate;
+        let exceeded = maximum == ru || self.region(region).budgets[budgets].iter().any(is_spent);
+        self.exceeded_autoscale |= exceeded;
     }
 
     fn capacity(&self) -> Capacity {
@@ -288,7 +309,7 @@ impl State {
                 budget.forgive_debt(rate);
             }
         }
-        self.ledger.record_level(now.second(), busiest.as_ru() * partitions as f64);
+        self.ledger.record_level(now.second(), busiest, partitions);
         true
     }
 }

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::{Error, Migration, Result, Throughput, WantedThroughput};
 
+pub(super) const SERVERLESS_PARTITION_RU: u32 = 5000;
 const RU_MAX: u32 = 1_000_000;
 const PARTITION_RU_MAX: u32 = 10_000;
 /// A new container with manual throughput gets room to grow without a split.
@@ -37,8 +38,33 @@ pub(crate) struct OfferScope {
 impl Offer {
     /// For a container that asks for nothing, in a database that has nothing to share.
     pub(crate) fn default_manual() -> Self {
-        let ru = DEFAULT_MANUAL_RU;
-        Self { mode: Mode::Manual, ru, highest_ever_ru: ru, upgrade_policy: None }
+        Self::fresh(Mode::Manual, DEFAULT_MANUAL_RU)
+    }
+
+    /// Serverless has no offer.
+    pub(super) fn with(throughput: Throughput) -> Option<Self> {
+        match throughput {
+            Throughput::Manual(ru) => Some(Self::fresh(Mode::Manual, ru)),
+            Throughput::Autoscale(ru) => Some(Self::fresh(Mode::Autoscale, ru)),
+            Throughput::Serverless(_) => None,
+        }
+    }
+
+    pub(super) fn all_manual() -> impl Iterator<Item = Self> {
+        Self::all(Mode::Manual)
+    }
+
+    pub(super) fn all_autoscale() -> impl Iterator<Item = Self> {
+        Self::all(Mode::Autoscale)
+    }
+
+    fn all(mode: Mode) -> impl Iterator<Item = Self> {
+        let lowest = Self::fresh(mode, 0).minimum(OfferScope::default());
+        (lowest..=RU_MAX).step_by(mode.step() as usize).map(move |ru| Self::fresh(mode, ru))
+    }
+
+    fn fresh(mode: Mode, ru: u32) -> Self {
+        Self { mode, ru, highest_ever_ru: ru, upgrade_policy: None }
     }
 
     /// The offer of a new database or container.

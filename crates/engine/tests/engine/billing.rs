@@ -1,4 +1,4 @@
-use cosmolite_engine::{Consistency, OfferHeaders};
+use cosmolite_engine::{Consistency, OfferHeaders, WouldThrottle};
 use serde_json::json;
 
 use crate::fixture::*;
@@ -94,4 +94,49 @@ fn serverless_traffic_is_priced_at_the_capacity_that_it_needed() {
     f.spend(650);
     assert_close(f.stats().estimated_bill.manual, 7.0 * 0.008);
     assert_eq!(f.stats().billed_ru.as_ru(), 650.0);
+}
+
+#[test]
+fn stats_tell_what_was_refused_from_what_was_over_the_budget() {
+    let f = Fixture::new(json!({}));
+    f.spend(410);
+    let verdicts = |f: &Fixture| {
+        let WouldThrottle { manual, autoscale, serverless } = f.stats().would_throttle;
+        [manual, autoscale, serverless]
+    };
+    assert_eq!((f.stats().throttled, f.stats().refused), (10, 0));
+    assert_eq!(verdicts(&f), [true, false, false]);
+    for (ru, expected) in
+        [(1000, [true, false, false]), (1001, [true, true, false]), (5001, [true; 3])]
+    {
+        f.advance(1);
+        f.spend(ru);
+        assert_eq!((verdicts(&f), f.stats().peak_ru_per_second.as_ru()), (expected, ru as f64));
+    }
+    f.account.update_settings(|settings| settings.throttle = true);
+    assert_eq!((f.read("a").status(), f.stats().refused), (429, 1));
+}
+
+#[test]
+fn a_backlog_that_comes_and_goes_within_one_advance_leaves_its_peak() {
+    let f = Fixture::new(json!({ "defaultTtl": 60 }));
+    (0..200).for_each(|id| drop(f.create(json!({ "id": id.to_string() }))));
+    f.advance(86_400);
+    assert_eq!((f.stats().expired_pending, f.stats().peak_backlog), (0, 200 - 67));
+}
+
+#[test]
+fn traffic_is_counted_by_what_each_operation_did() {
+    let f = Fixture::new(json!({}));
+    for id in ["a", "a", "b"] {
+        f.upsert(json!({ "id": id })).ok();
+    }
+    assert_eq!(f.create(json!({ "id": "a" })).status(), 409);
+    f.advance(3600);
+    f.read("a").ok();
+    f.delete("b").ok();
+    let traffic = f.stats().traffic;
+    let counts = json!({ "creates": 2, "reads": 1, "updates": 1, "deletes": 1, "queries": 0 });
+    assert_eq!(json!(traffic.operations), counts);
+    assert_eq!((traffic.seconds, traffic.by_hour, traffic.hot_key_share), (3601, vec![3, 2], 1.0));
 }

@@ -6,7 +6,7 @@
 import { samplesOf } from "../history.js";
 import { h } from "../lib/dom.js";
 import { number } from "../lib/format.js";
-import { account, latest, live } from "../monitor.js";
+import { latest, live } from "../monitor.js";
 import { card, tiles } from "../ui/blocks.js";
 import { barChart } from "../ui/chart.js";
 import { billCard } from "./bill.js";
@@ -59,6 +59,6 @@ function totals(container) {
     ["Purged", number(container.expiredPurged)],
     ["Request RU", number(container.requestRu)],
     ["Purge RU", number(container.expiryRu)],
-    [account.settings.throttle ? "Throttled" : "Would be throttled", number(container.throttled)],
+    ["Over budget", number(container.throttled)],
   ];
 }

@@ -16,7 +16,7 @@ const COLUMNS = [
   ["Expired, waiting", "number", (container) => number(container.expiredPending)],
   ["Request RU", "number", (container) => number(container.requestRu)],
   ["Purge RU", "number", (container) => number(container.expiryRu)],
-  ["Throttled", "number", (container) => number(container.throttled)],
+  ["Over budget", "number", (container) => number(container.throttled)],
 ];
 
 /**

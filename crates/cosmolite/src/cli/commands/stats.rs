@@ -1,4 +1,5 @@
 use anyhow::Result;
+use cosmolite_engine::WouldThrottle;
 use http::Method;
 use serde::Deserialize;
 use serde_json::Value;
@@ -8,9 +9,9 @@ use crate::cli::client::Client;
 use crate::cli::table;
 
 #[rustfmt::skip]
-const HEADINGS: [&str; 10] = [
+const HEADINGS: [&str; 13] = [
     "CONTAINER", "THROUGHPUT", "TTL", "ITEMS", "EXPIRED", "PURGED", "REQUEST RU", "EXPIRY RU",
-    "BILLED RU", "THROTTLED",
+    "BILLED RU", "THROTTLED", "OVER BUDGET", "PEAK RU/S", "PEAK BACKLOG",
 ];
 
 #[derive(clap::Args)]
@@ -44,7 +45,12 @@ struct Container {
     request_ru: f64,
     expiry_ru: f64,
     billed_ru: f64,
-    throttled: u64,
+    #[serde(rename = "throttled")]
+    over_budget: u64,
+    refused: u64,
+    peak_ru_per_second: f64,
+    peak_backlog: u64,
+    would_throttle: WouldThrottle,
 }
 
 #[derive(Deserialize)]
@@ -81,7 +87,7 @@ fn row(container: &Container) -> [String; HEADINGS.len()] {
     let Throughput { mode, ru_per_second } = &container.throughput;
     let shared = if container.shared_throughput { ", shared" } else { "" };
     [
-        format!("{}/{}", container.database, container.id),
+        name(container),
         format!("{ru_per_second} {mode}{shared}"),
         ttl::describe(container.default_ttl),
         container.items.to_string(),
@@ -90,11 +96,29 @@ fn row(container: &Container) -> [String; HEADINGS.len()] {
         format!("{:.2}", container.request_ru),
         format!("{:.2}", container.expiry_ru),
         format!("{:.2}", container.billed_ru),
-        container.throttled.to_string(),
+        container.refused.to_string(),
+        container.over_budget.to_string(),
+        format!("{:.2}", container.peak_ru_per_second),
+        container.peak_backlog.to_string(),
     ]
 }
 
-fn bill(Stats { prices, estimated_bill: bill, .. }: &Stats) -> String {
+fn name(container: &Container) -> String {
+    table::plain(&format!("{}/{}", container.database, container.id))
+}
+
+fn bill(Stats { prices, estimated_bill: bill, containers, .. }: &Stats) -> String {
+    let verdict = |would: fn(WouldThrottle) -> bool| {
+        let names: Vec<_> =
+            containers.iter().filter(|it| would(it.would_throttle)).map(name).collect();
+        if names.is_empty() {
+            String::new()
+        } else {
+            format!("  would throttle {}", names.join(", "))
+        }
+    };
+    let verdicts =
+        [verdict(|it| it.manual), verdict(|it| it.autoscale), verdict(|it| it.serverless)];
     let rows = [
         ("manual", prices.manual, "100 RU/s for an hour", bill.manual),
         ("autoscale", prices.autoscale, "100 RU/s for an hour", bill.autoscale),
@@ -103,5 +127,11 @@ fn bill(Stats { prices, estimated_bill: bill, .. }: &Stats) -> String {
     let rows = rows.map(|(pricing, price, unit, total)| {
         [format!("  {pricing}"), format!("at {price} per {unit}"), format!("{total:.6}")]
     });
-    format!("Estimated bill for the traffic so far, storage aside:\n{}", table::render(&rows, 2))
+    let table = table::render(&rows, 2);
+    let lines: String =
+        table.lines().zip(verdicts).map(|(line, verdict)| format!("{line}{verdict}\n")).collect();
+    format!(
+        "Estimated bill for the traffic so far, storage aside:\n{lines}\n\
+         For a month of such traffic, start from 'cosmolite forecast --init'.\n"
+    )
 }

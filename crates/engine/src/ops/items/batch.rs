@@ -48,7 +48,7 @@ fn run_atomic(call: &mut Call<'_>, batch: &Batch) -> Attempt<Vec<BatchResult>> {
             Some(key) if key.as_ref() != Ok(&whole_key) => refused(Error::key_mismatch()),
             _ => transaction.apply(&entry.operation)?,
         };
-        call.spend(applied.charge);
+        call.spend_on(&entry.operation.action, &applied);
         if !results.push(entry, applied) {
             return Ok(results.blame_last(batch.entries.len()));
         }
@@ -129,7 +129,7 @@ fn run_entry(
         ItemAction::Read { name } => point::read(call, &key, name, &operation.conditions)?,
         _ => point::write(call, lease, key, operation)?.0,
     };
-    call.spend(applied.charge);
+    call.spend_on(&operation.action, &applied);
     Ok(applied)
 }
 

@@ -30,7 +30,7 @@ pub(crate) fn execute(
             write(call, &lease, key, operation)?
         }
     };
-    call.spend(applied.charge);
+    call.spend_on(&operation.action, &applied);
     Ok(item_reply(applied.result?, lsn))
 }
 

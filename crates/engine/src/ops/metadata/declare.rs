@@ -6,16 +6,27 @@ use super::body::Body;
 use super::edit::{self, Terms};
 use super::offers;
 use crate::catalog::Shared;
-use crate::{ContainerPath, Declaration, MetadataFeed, Place, Result, WantedThroughput};
+use crate::metering::Offer;
+use crate::{Billing, ContainerPath, Declaration, MetadataFeed, Place, Result, WantedThroughput};
 
 /// Creates or replaces the resource and sets its throughput, all in one change.
 pub(crate) fn declare(shared: &Shared, Declaration { place, body }: &Declaration) -> Result<()> {
     let member = |name: &str| Some(&body[name]).filter(|value| !value.is_null());
     let autoscale = |ru| WantedThroughput::autoscale(&json!({ "maxThroughput": ru }));
-    let throughput = WantedThroughput::one_of(
+    let mut throughput = WantedThroughput::one_of(
         member(Declaration::MANUAL_THROUGHPUT).map(WantedThroughput::manual),
         member(Declaration::AUTOSCALE_THROUGHPUT).map(autoscale),
     );
+    if shared.catalog().properties.billing == Billing::Serverless
+        && let Some(wanted) = throughput.take()
+    {
+        // It is still checked, so that a file which loads here loads under either kind of billing.
+        Offer::new(&wanted?)?;
+        let id = &body["id"];
+        tracing::warn!(
+            "the throughput of {id} is passed over, since a serverless account has none"
+        );
+    }
     let path = feed_of(place);
     let body = Body::parse(body.to_string().as_bytes(), path.kind(), &shared.config);
     edit::run(shared, Terms { api_version: None, throughput, is_declared: true }, |edit| {

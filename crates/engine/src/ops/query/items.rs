@@ -10,7 +10,7 @@ use super::index_metrics::IndexUse;
 use super::source::{ViewSource, missing_indexes, missing_vectors};
 use super::{compile, gateway, into_reply, run_page, udfs};
 use crate::catalog::Feed;
-use crate::metering::cost;
+use crate::metering::{QueryPage, cost};
 use crate::ops::txn::{Call, Deadline};
 use crate::schema::{CompositeColumn, Definition, policy};
 use crate::store::View;
@@ -53,6 +53,7 @@ pub(crate) fn execute(call: &mut Call<'_>, request: &QueryRequest) -> Attempt<Ou
 pub(crate) struct PreparedQuery<'a> {
     request: &'a QueryRequest,
     query: Arc<Query>,
+    text: String,
     composite: Option<&'a [CompositeColumn]>,
     compiling: Duration,
     planning: Duration,
@@ -67,7 +68,8 @@ impl<'a> PreparedQuery<'a> {
         request: &'a QueryRequest,
     ) -> Attempt<Self> {
         let started_at = Instant::now();
-        let query = Arc::new(compile(&request.body, definition, call.thread, Work::Read)?);
+        let (query, text) = compile(&request.body, definition, call.thread, Work::Read)?;
+        let query = Arc::new(query);
         let compiling = started_at.elapsed();
         gateway::check(call, &query, request)?;
         query.check_sortable()?;
@@ -79,7 +81,7 @@ impl<'a> PreparedQuery<'a> {
         }
         let prepared_at = Instant::now();
         let planning = prepared_at - started_at - compiling;
-        Ok(Self { request, query, composite, compiling, planning, prepared_at })
+        Ok(Self { request, query, text, composite, compiling, planning, prepared_at })
     }
 
     /// Says whether the view lacked any. Only later snapshots have them.
@@ -122,7 +124,14 @@ impl<'a> PreparedQuery<'a> {
     }
 
     fn reply(&self, call: &mut Call<'_>, page: cosmolite_sql::Page) -> Page {
-        call.spend(cost::query(&self.query, &page, call.consistency()));
+        let counted = QueryPage {
+            text: &self.text,
+            body: &self.request.body,
+            is_first: self.request.paging.continuation.as_deref().is_none_or(str::is_empty),
+            by_key: self.is_by_key(),
+            items_loaded: page.work.documents_loaded as u64,
+        };
+        call.spend_on_query(&counted, cost::query(&self.query, &page, call.consistency()));
         let diagnostics = self.diagnostics(&page);
         into_reply(
             page,
@@ -131,9 +140,13 @@ impl<'a> PreparedQuery<'a> {
         )
     }
 
+    fn is_by_key(&self) -> bool {
+        self.request.scope.key.as_ref().is_some_and(|key| !key.parts().is_empty())
+    }
+
     fn diagnostics(&self, page: &cosmolite_sql::Page) -> QueryDiagnostics {
-        let Self { request, ref query, composite, compiling, planning, prepared_at } = *self;
-        let by_key = request.scope.key.as_ref().is_some_and(|key| !key.parts().is_empty());
+        let Self { request, ref query, composite, compiling, planning, prepared_at, .. } = *self;
+        let by_key = self.is_by_key();
         let metrics = || QueryMetrics { compiling, planning, running: prepared_at.elapsed(), page };
         let uses_index = query.access().lookups > 0 || !query.order().is_empty();
         let picked_by_index = if uses_index { page.work.documents_matched } else { 0 };

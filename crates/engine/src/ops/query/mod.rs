@@ -25,7 +25,7 @@ pub(crate) fn plan(
     body: &[u8],
     supported_features: Option<&str>,
 ) -> Attempt<Outcome> {
-    let query = compile(body, &*call.container.replica.definition(), call.thread, Work::Read)?;
+    let (query, _) = compile(body, &*call.container.replica.definition(), call.thread, Work::Read)?;
     let supported = Features::Listed(supported_features.unwrap_or_default());
     Ok(Outcome::Json(query.plan(&call.container.key.schema, supported)?.to_json()))
 }
@@ -39,7 +39,7 @@ pub(crate) fn over_resources(
     now: Moment,
     thread: Thread,
 ) -> Attempt<Page> {
-    let query = compile(body, &Schemaless, thread, Work::Metadata)?;
+    let (query, _) = compile(body, &Schemaless, thread, Work::Metadata)?;
     if query.has_slow_calls() {
         thread.require(Work::Metadata)?;
     }
@@ -49,9 +49,16 @@ pub(crate) fn over_resources(
     Ok(into_reply(page, feed, QueryDiagnostics::default()))
 }
 
-fn compile(body: &[u8], schema: &dyn Schema, thread: Thread, work: Work) -> Attempt<Query> {
+/// Also returns the query's text.
+fn compile(
+    body: &[u8],
+    schema: &dyn Schema,
+    thread: Thread,
+    work: Work,
+) -> Attempt<(Query, String)> {
     Deadline::allow_compiling(body.len(), thread, work)?;
-    Ok(Query::compile(&QuerySpec::parse(body)?, schema)?)
+    let spec = QuerySpec::parse(body)?;
+    Ok((Query::compile(&spec, schema)?, spec.text))
 }
 
 fn run_page(

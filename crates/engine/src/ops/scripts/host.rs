@@ -68,7 +68,7 @@ impl<'c, 'a> Host<'c, 'a> {
     pub(super) fn apply(&mut self, operation: &ItemOperation) -> Result<ItemOutcome> {
         let applied =
             self.transaction.apply(operation).map_err(|it| Halt::from(it).into_error())?;
-        self.call.spend(applied.charge);
+        self.call.spend_on(&operation.action, &applied);
         applied.result
     }
 

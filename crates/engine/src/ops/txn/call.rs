@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use cosmolite_model::{Epk, EpkRange, PartitionKey, SessionToken};
 
+use super::transaction::Applied;
 use super::{Lease, Route, routing, scope};
 use crate::access::AccessScope;
 use crate::catalog::{Catalog, Container, Entry, Feed, Shared};
-use crate::metering::cost;
+use crate::metering::{QueryPage, cost, fingerprint};
 use crate::store::index::Buildable;
 use crate::store::{Change, Contents, Item, Observed, Stamp, State, View};
 use crate::support::clock::Moment;
 use crate::{
-    Charge, Consistency, Context, Error, Name, Principal, Receipt, RegionalPosition, Result, Scope,
-    ScriptEngine, ScriptKind, Thread, Topology,
+    Charge, Consistency, Context, Error, ItemAction, Name, OperationCounts, Principal, Receipt,
+    RegionalPosition, Result, Scope, ScriptEngine, ScriptKind, Status, Thread, Topology,
 };
 
 /// The key of a logical partition, and its hash.
@@ -44,6 +45,9 @@ pub(crate) struct Call<'a> {
     /// The budgets that [`Self::spend`] draws on.
     budgets: Range<usize>,
     over_budget: bool,
+    done: OperationCounts,
+    /// The fingerprint of the key that was last admitted.
+    key: Option<u64>,
     charge: Charge,
 }
 
@@ -73,6 +77,8 @@ impl<'a> Call<'a> {
             journal_position: catalog.state_position,
             budgets: 0..1,
             over_budget: false,
+            done: OperationCounts::default(),
+            key: None,
             charge: Charge::ZERO,
         }
     }
@@ -161,6 +167,7 @@ impl<'a> Call<'a> {
     /// Admits work on one logical partition.
     pub(crate) fn admit_key(&mut self, given: Option<&PartitionKey>) -> Result<LogicalKey> {
         let key = self.logical_key(given)?;
+        self.key = Some(fingerprint(&key.epk));
         let is_bounded = self.catalog.properties.consistency == Consistency::BoundedStaleness;
         if self.writes && is_bounded && self.route.follower.is_none() {
             routing::check_staleness(self.topology(), self.container, &key.epk, self.now.millis)?;
@@ -233,14 +240,37 @@ impl<'a> Call<'a> {
         self.charge += charge;
     }
 
+    /// Charges for one operation on an item, and counts it.
+    pub(crate) fn spend_on(&mut self, action: &ItemAction, applied: &Applied) {
+        self.spend(applied.charge);
+        match applied.result.as_ref().map(|outcome| outcome.status) {
+            _ if !action.writes() => self.done.reads += 1,
+            Ok(Status::Created) => self.done.creates += 1,
+            Ok(Status::NoContent) => self.done.deletes += 1,
+            Ok(_) => self.done.updates += 1,
+            Err(_) => {}
+        }
+    }
+
+    /// Charges for one page of a query, and counts it.
+    pub(crate) fn spend_on_query(&mut self, page: &QueryPage<'_>, charge: Charge) {
+        self.spend(charge);
+        self.done.queries += u64::from(page.is_first);
+        self.container.count(|counters| counters.traffic.record_query(page));
+    }
+
     pub(crate) fn check_nothing_spent(&self) {
         assert_eq!(self.charge, Charge::ZERO, "a request yielded after it had been charged");
     }
 
     pub(crate) fn finish(mut self) -> Receipt {
+        let refused = self.over_budget && self.catalog.properties.settings.throttle;
         self.container.count(|counters| {
             counters.requests += self.charge;
-            counters.throttled += u64::from(self.over_budget);
+            counters.over_budget += u64::from(self.over_budget);
+            counters.refused += u64::from(refused);
+            counters.peak.record(self.now.second(), self.charge);
+            counters.traffic.record(self.done, self.key, self.now.second());
         });
         // A token is only as good as its permission.
         if matches!(self.context.principal, Principal::ResourceToken(_)) {
