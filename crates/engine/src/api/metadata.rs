@@ -5,7 +5,7 @@ use cosmolite_model::limits::{STORED_PROCEDURES_MAX, TRIGGERS_MAX, UDFS_MAX};
 use cosmolite_model::{ChildKind, RidKind};
 use serde::{Deserialize, Serialize};
 
-use super::{Conditions, ContainerPath, Name, Paging, TokenMint};
+use super::{Conditions, ContainerPath, Name, Paging, Scope, TokenMint};
 
 /// An action that a feed lacks, such as replacing a database, is answered with 405.
 pub struct MetadataCall {
@@ -117,6 +117,8 @@ pub struct MetadataOptions {
     pub partition_statistics: bool,
     /// The request names no partition key or range, and does not enable a cross-partition query.
     pub lacks_scope: bool,
+    /// The keys whose conflicts the call is about. No other feed heeds it.
+    pub scope: Scope,
     /// Signs the `_token` of each permission in the reply.
     pub tokens: Option<Arc<dyn TokenMint>>,
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::conflict_scope::ConflictScope;
 use crate::catalog::{Catalog, Entry, Feed};
 use crate::{Context, Error, MetadataAction, MetadataCall, MetadataFeed, Receipt, Result, access};
 
@@ -34,6 +35,8 @@ pub(super) fn locate(
         _ => None,
     };
     access::check_metadata(&context.principal, catalog, feed, &call.action, target.as_deref())?;
+    let scope = ConflictScope::of(catalog, feed, &call.options.scope)?;
+    let target = target.filter(|it| scope.as_ref().is_none_or(|scope| scope.holds(it)));
     receipt.owner = feed.parent.map(|parent| Arc::new(catalog.describe(parent)));
     count_scripts(catalog, &call.feed, feed, receipt);
     Ok(Located { feed, target })

@@ -1,6 +1,7 @@
 //! Operations on everything but items. They are charged, but draw on no container's budget.
 
 mod body;
+mod conflict_scope;
 mod containers;
 mod declare;
 mod edit;

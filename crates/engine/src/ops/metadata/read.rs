@@ -1,8 +1,11 @@
 //! Reading, listing and querying resources.
 
+use std::sync::Arc;
+
 use cosmolite_model::{ChildKind, Document, RidKind, Value};
 use cosmolite_sql::GatewayRefusal;
 
+use super::conflict_scope::ConflictScope;
 use super::locate::Located;
 use crate::catalog::{Catalog, Entry, Feed, Shared};
 use crate::metering::cost;
@@ -28,11 +31,17 @@ pub(super) fn execute(
 ) -> Attempt<Outcome> {
     let feed = located.feed;
     let numbered = |entry: &Entry| (entry.resource.sequence, present(entry, options));
+    let scope = ConflictScope::of(catalog, feed, &options.scope)?;
+    if scope.is_some() {
+        // Any number of conflicts may be passed over, and each is parsed for its key.
+        thread.require(Work::Metadata)?;
+    }
+    let in_scope = |entry: &&Arc<Entry>| scope.as_ref().is_none_or(|scope| scope.holds(entry));
     let page = match action {
         MetadataAction::List { paging } => {
             let listed = catalog.list(feed, paging::first_number(paging)?);
             thread.allow_items(listed.len().min(paging.size.rows()), Work::Metadata)?;
-            paging::fill(feed, listed.map(|entry| numbered(entry)), paging)
+            paging::fill(feed, listed.filter(in_scope).map(|entry| numbered(entry)), paging)
         }
         // Conflicts, like items, belong to partitions.
         MetadataAction::Query { .. }
@@ -42,7 +51,8 @@ pub(super) fn execute(
         }
         MetadataAction::Query { body, paging } => {
             thread.allow_items(catalog.count(feed), Work::Metadata)?;
-            let rows: Vec<_> = catalog.list(feed, 0).map(|entry| numbered(entry)).collect();
+            let rows: Vec<_> =
+                catalog.list(feed, 0).filter(in_scope).map(|entry| numbered(entry)).collect();
             query::over_resources(feed, &rows, body, paging, shared.clock.now(), thread)?
         }
         MetadataAction::Read { .. } => {

@@ -144,7 +144,7 @@ fn key(headers: &RequestHeaders<'_>) -> Result<Option<PartitionKey>> {
     Ok(headers.partition_key.map(PartitionKey::parse).transpose()?)
 }
 
-fn scope(headers: &RequestHeaders<'_>) -> Result<Scope> {
+pub(super) fn scope(headers: &RequestHeaders<'_>) -> Result<Scope> {
     Ok(Scope { key: key(headers)?, range_id: owned(headers.range_id), epk: epk_range(headers)? })
 }
 

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use cosmolite_engine::{
     Error, MetadataAction, MetadataCall, MetadataFeed, MetadataOptions, Migration, Name,
-    OfferHeaders, Result, TokenMint,
+    OfferHeaders, Result, Scope, TokenMint,
 };
 use http::Method;
 
-use super::owned;
+use super::{data, owned};
 use crate::protocol::headers::is_true;
 use crate::protocol::{Call, RequestHeaders};
 
@@ -27,6 +27,10 @@ pub(super) fn decode(
         partition_statistics: is_true(headers.partition_statistics),
         lacks_scope: headers.partition_key.or(headers.range_id).is_none()
             && !is_true(headers.cross_partition),
+        scope: match feed {
+            MetadataFeed::Conflicts { .. } => data::scope(headers)?,
+            _ => Scope::default(),
+        },
         tokens: matches!(feed, MetadataFeed::Permissions { .. }).then(mint).transpose()?,
     };
     Ok(MetadataCall { feed, action, options })
