@@ -12,9 +12,8 @@ use super::time::parse_duration;
 #[derive(Args)]
 #[command(next_help_heading = "Regions")]
 pub(super) struct RegionFlags {
-    /// A region of the account, such as 'West US'. May be repeated; the first takes the writes
-    #[arg(long, env = "COSMOLITE_REGION", value_name = "NAME", value_delimiter = ',')]
-    region: Vec<String>,
+    #[command(flatten)]
+    names: RegionNameFlags,
 
     /// Let every region take writes
     #[arg(long, env = "COSMOLITE_MULTI_WRITE", value_parser = BoolishValueParser::new())]
@@ -24,11 +23,6 @@ pub(super) struct RegionFlags {
     #[arg(long, env = "COSMOLITE_REPLICATION_LAG", value_name = "DURATION", default_value = "0")]
     #[arg(value_parser = parse_lag)]
     replication_lag: Duration,
-
-    /// Whether each region has a port of its own, or a host name on the one port
-    #[arg(long, env = "COSMOLITE_REGION_ENDPOINTS", value_name = "KIND", default_value = "ports")]
-    #[arg(ignore_case = true)]
-    region_endpoints: EndpointKind,
 
     /// The URL that SDKs are told to use for a region. May be repeated
     #[arg(long, env = "COSMOLITE_REGION_URL", value_name = "NAME=URL", value_delimiter = ',')]
@@ -64,21 +58,43 @@ pub(super) struct RegionFlags {
     stale_reads_seed: Option<u64>,
 }
 
+// The generated certificate depends on these too.
+#[derive(Args)]
+#[command(next_help_heading = "Regions")]
+pub(super) struct RegionNameFlags {
+    /// A region of the account, such as 'West US'. May be repeated; the first takes the writes
+    #[arg(long, env = "COSMOLITE_REGION", value_name = "NAME", value_delimiter = ',')]
+    region: Vec<String>,
+
+    /// Whether each region has a port of its own, or a host name on the one port
+    #[arg(long, env = "COSMOLITE_REGION_ENDPOINTS", value_name = "KIND", default_value = "ports")]
+    #[arg(ignore_case = true)]
+    region_endpoints: EndpointKind,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum EndpointKind {
     Ports,
     Names,
 }
 
-impl RegionFlags {
+impl RegionNameFlags {
     pub(super) fn apply(self, mut config: Config) -> Config {
+        config.account.regions.names = self.region;
         config.server.region_endpoints = match self.region_endpoints {
             EndpointKind::Ports => RegionEndpoints::Ports,
             EndpointKind::Names => RegionEndpoints::Names,
         };
+        config
+    }
+}
+
+impl RegionFlags {
+    pub(super) fn apply(self, config: Config) -> Config {
+        let mut config = self.names.apply(config);
         config.server.region_urls = self.region_url;
         config.account.regions = RegionsConfig {
-            names: self.region,
+            names: config.account.regions.names,
             multi_write: self.multi_write,
             replication_lag: self.replication_lag,
             per_partition_failover: self.per_partition_failover,

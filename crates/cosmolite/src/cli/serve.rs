@@ -79,16 +79,22 @@ fn banner(emulator: &Emulator) -> String {
     if let Some(path) = emulator.certificate().path() {
         text += &format!("Certificate: {}\n", path.display());
     }
+    text += &region_lines(emulator);
+    text + &format!("Explorer: {}\n", emulator.explorer_url())
+}
+
+/// A lone region is at the global endpoint, and needs no line.
+pub(super) fn region_lines(emulator: &Emulator) -> String {
     let RegionList { regions, .. } = emulator.regions();
-    for RegionReport { endpoint, stats, .. } in regions.iter().filter(|_| regions.len() > 1) {
+    let line = |RegionReport { endpoint, stats, .. }: &RegionReport| {
         let role = match (stats.up, stats.writable) {
             (false, _) => "down",
             (true, true) => "reads and writes",
             (true, false) => "reads",
         };
-        text += &format!("Region {} ({role}): {endpoint}\n", stats.name);
-    }
-    text + &format!("Explorer: {}\n", emulator.explorer_url())
+        format!("Region {} ({role}): {endpoint}\n", stats.name)
+    };
+    regions.iter().filter(|_| regions.len() > 1).map(line).collect()
 }
 
 fn json_banner(emulator: &Emulator) -> String {

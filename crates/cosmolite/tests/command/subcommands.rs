@@ -90,7 +90,7 @@ fn faults_and_requests_are_listed() {
     let added =
         served.run(&["fault", "add", "--status", "503", "--operation", "metadata", "--count", "1"]);
     assert_eq!(added, "Added fault rule 1.\n");
-    assert_fails(&mut served.client(&["fault", "add", "--status", "404"]), "must be one of");
+    assert_fails(&mut served.client(&["fault", "add", "--status", "200"]), "from 400 to 599");
     let statuses =
         [(); 2].map(|()| crate::fixture::rest(served.port, "GET", "/dbs", &[], "").unwrap().0);
     assert_eq!(statuses, [503, 200]);

@@ -63,6 +63,11 @@ impl Topology {
         place.map(|place| RegionId(place as u32 + 1))
     }
 
+    /// The name that a region has or had.
+    pub fn name_of(&self, id: RegionId) -> Option<&str> {
+        self.known_names.get(id.0.checked_sub(1)? as usize).map(String::as_str)
+    }
+
     /// The regions that the account document lists as writable.
     pub fn writable(&self) -> &[Region] {
         if self.multi_write { &self.regions } else { &self.regions[..1] }

@@ -16,12 +16,15 @@ pub(crate) struct ResponseBuilder {
     headers: HeaderMap,
     /// All header values are slices of this one buffer.
     values: BytesMut,
+    /// This stands in for the status of a refusal.
+    pub(crate) foreign_status: Option<StatusCode>,
 }
 
 impl ResponseBuilder {
     /// It starts with room for the headers of a reply about an item.
     pub(crate) fn new() -> Self {
-        Self { headers: HeaderMap::with_capacity(16), values: BytesMut::with_capacity(640) }
+        let (headers, values) = (HeaderMap::with_capacity(16), BytesMut::with_capacity(640));
+        Self { headers, values, foreign_status: None }
     }
 
     /// The caller escapes text that may have control characters.
@@ -46,7 +49,8 @@ impl ResponseBuilder {
         }
         let mut response = Response::new(body);
         *response.headers_mut() = self.headers;
-        *response.status_mut() = StatusCode::from_u16(status.code()).expect("three digits");
+        let own = || StatusCode::from_u16(status.code()).expect("three digits");
+        *response.status_mut() = self.foreign_status.unwrap_or_else(own);
         response
     }
 
@@ -55,7 +59,8 @@ impl ResponseBuilder {
     pub(crate) fn refuse(mut self, error: &Error, message: &str) -> Response<Bytes> {
         self.optional(reply::SUBSTATUS, error.substatus);
         self.optional(reply::RETRY_AFTER_MS, error.retry_after_ms);
-        let mut body = json!({ "code": error.status.name(), "message": message });
+        let name = self.foreign_status.map_or_else(|| error.status.name().to_owned(), name_of);
+        let mut body = json!({ "code": name, "message": message });
         if let Some(info) = &error.additional_info {
             body["additionalErrorInfo"] = info.as_str().into();
         }
@@ -67,6 +72,11 @@ impl ResponseBuilder {
         }
         self.finish(error.status, body.to_string().into())
     }
+}
+
+/// A status is named as the service names its own, such as `BadGateway`, or else by its number.
+fn name_of(status: StatusCode) -> String {
+    status.canonical_reason().unwrap_or(status.as_str()).replace(' ', "")
 }
 
 pub(crate) fn json_response(json: impl Into<Bytes>) -> Response<Bytes> {

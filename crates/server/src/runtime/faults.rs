@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use cosmolite_engine::{Error, Result, Status, substatus};
+use cosmolite_engine::{Account, Error, RegionId, Result, Status, substatus};
+use http::StatusCode;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
@@ -12,9 +13,18 @@ use crate::protocol::OperationKind;
 const RULES_MAX: usize = 100;
 const DELAY_MS_MAX: u64 = 10 * 60 * 1000;
 const DEFAULT_RETRY_AFTER_MS: u64 = 100;
-/// A rule may give these statuses. Each has the substatus that the service most often gives it.
-const STATUSES: [(Status, Option<u32>); 6] = [
+/// The service's own errors. Two of them never come without a substatus, and have their usual one.
+const STATUSES: [(Status, Option<u32>); 15] = [
+    (Status::BadRequest, None),
+    (Status::Unauthorized, None),
+    (Status::Forbidden, None),
+    (Status::NotFound, None),
+    (Status::MethodNotAllowed, None),
     (Status::RequestTimeout, None),
+    (Status::Conflict, None),
+    (Status::PreconditionFailed, None),
+    (Status::RequestEntityTooLarge, None),
+    (Status::FailedDependency, None),
     (Status::Gone, Some(substatus::PARTITION_KEY_RANGE_GONE)),
     (Status::TooManyRequests, Some(substatus::RU_BUDGET_EXCEEDED)),
     (Status::RetryWith, None),
@@ -31,6 +41,8 @@ pub(crate) struct RuleSpec {
     operations: Vec<OperationKind>,
     database: Option<String>,
     container: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    region: Option<String>,
     /// The rule applies this many times in all.
     count: Option<u64>,
     /// The rule applies to this share of the requests that match it.
@@ -60,6 +72,8 @@ pub(crate) struct Rule {
     /// The rule has applied this many times.
     hits: u64,
     #[serde(skip)]
+    region: Option<RegionId>,
+    #[serde(skip)]
     fault: Fault,
     #[serde(skip)]
     random: fastrand::Rng,
@@ -70,6 +84,8 @@ pub(crate) struct Rule {
 pub(crate) struct Fault {
     pub(crate) delay: Option<Duration>,
     pub(crate) error: Option<Error>,
+    /// The rule's status, if it is none of the service's.
+    pub(crate) foreign_status: Option<StatusCode>,
     pub(crate) drop: Option<DropPoint>,
 }
 
@@ -83,10 +99,12 @@ struct Rules {
 }
 
 impl FaultRules {
-    pub(crate) fn add(&self, spec: RuleSpec) -> Result<Rule> {
-        let fault = spec
-            .fault()
-            .map_err(|cause| Error::plain_bad_request(format!("The rule is invalid: {cause}.")))?;
+    pub(crate) fn add(&self, spec: RuleSpec, account: &Account) -> Result<Rule> {
+        let invalid = |cause| Error::plain_bad_request(format!("The rule is invalid: {cause}."));
+        let fault = spec.fault().map_err(invalid)?;
+        let region =
+            spec.region.as_deref().map(|name| account.topology().named(name).map(|it| it.id));
+        let region = region.transpose().map_err(|error| Error::plain_bad_request(error.text))?;
         let mut rules = self.0.lock();
         if rules.list.len() >= RULES_MAX {
             rules.list.retain(|rule| !rule.is_spent());
@@ -102,6 +120,7 @@ impl FaultRules {
             random: fastrand::Rng::with_seed(spec.seed),
             spec,
             hits: 0,
+            region,
             fault,
         };
         rules.list.push(rule.clone());
@@ -126,8 +145,8 @@ impl FaultRules {
     }
 
     /// Returns the fault of the oldest rule that applies to this request, and counts the hit.
-    pub(super) fn fault_for(&self, request: &Summary) -> Option<Fault> {
-        self.0.lock().list.iter_mut().find_map(|rule| rule.apply(request))
+    pub(super) fn fault_for(&self, request: &Summary, account: &Account) -> Option<Fault> {
+        self.0.lock().list.iter_mut().find_map(|rule| rule.apply(request, account))
     }
 }
 
@@ -136,9 +155,10 @@ impl Rule {
         self.spec.count.is_some_and(|count| self.hits >= count)
     }
 
-    fn apply(&mut self, request: &Summary) -> Option<Fault> {
+    fn apply(&mut self, request: &Summary, account: &Account) -> Option<Fault> {
         let applies = !self.is_spent()
             && self.spec.matches(request)
+            && self.region.is_none_or(|region| request.region_id(account) == Some(region))
             && self.spec.rate.is_none_or(|rate| self.random.f64() < rate);
         self.hits += u64::from(applies);
         applies.then(|| self.fault.clone())
@@ -173,6 +193,10 @@ impl RuleSpec {
                 "a substatus or a retry delay needs a status",
             ),
             (
+                self.status.is_none_or(|code| (400..600).contains(&code)),
+                "the status must be an error, from 400 to 599",
+            ),
+            (
                 self.rate.is_none_or(|rate| (0.0..=1.0).contains(&rate)),
                 "the rate must be from 0 to 1",
             ),
@@ -184,20 +208,23 @@ impl RuleSpec {
         if let Some((_, cause)) = checks.iter().find(|(holds, _)| !holds) {
             return Err((*cause).to_owned());
         }
-        let error = self.status.map(|code| self.error(code)).transpose()?;
-        Ok(Fault { delay: self.delay_ms.map(Duration::from_millis), error, drop: self.drop })
+        let own = STATUSES.into_iter().find(|(status, _)| Some(status.code()) == self.status);
+        let foreign = self.status.filter(|_| own.is_none());
+        let (status, usual_substatus) = own.unwrap_or((Status::InternalServerError, None));
+        Ok(Fault {
+            delay: self.delay_ms.map(Duration::from_millis),
+            error: self.status.map(|_| self.error(status, usual_substatus)),
+            foreign_status: foreign.and_then(|code| StatusCode::from_u16(code).ok()),
+            drop: self.drop,
+        })
     }
 
-    fn error(&self, code: u16) -> Result<Error, String> {
-        let known = STATUSES.into_iter().find(|(status, _)| status.code() == code);
-        let codes =
-            || format!("the status must be one of {:?}", STATUSES.map(|(status, _)| status.code()));
-        let (status, usual_substatus) = known.ok_or_else(codes)?;
+    fn error(&self, status: Status, usual_substatus: Option<u32>) -> Error {
         let mut error = Error::new(status, "A fault rule of Cosmolite refused this request.");
         error.substatus = self.substatus.or(usual_substatus);
         error.retry_after_ms = self
             .retry_after_ms
             .or((status == Status::TooManyRequests).then_some(DEFAULT_RETRY_AFTER_MS));
-        Ok(error)
+        error
     }
 }

@@ -42,10 +42,12 @@ impl Pipeline {
             Ok(routed) => routed,
             Err(error) => return Ok(error.into()),
         };
-        let summary = Summary::of(kind, &route, &self.runtime.account);
+        let summary = Summary::of(kind, &route, call.region, &self.runtime);
         let admitted = self.admit(call, kind, route);
         // A request that is refused anyway uses up no rule.
-        let fault = admitted.is_ok().then(|| self.runtime.faults.fault_for(&summary)).flatten();
+        let Runtime { account, faults, .. } = &*self.runtime;
+        let fault = admitted.is_ok().then(|| faults.fault_for(&summary, account)).flatten();
+        let foreign_status = fault.as_ref().and_then(|fault| fault.foreign_status);
         let is_dropped = fault.as_ref().is_some_and(|fault| fault.drop.is_some());
         let query = admitted.as_ref().ok().and_then(QueryText::of);
         let mut notes = Notes { query, fault: fault.is_some(), scanned: false };
@@ -56,7 +58,7 @@ impl Pipeline {
         };
         let answer = match injected.and(admitted) {
             Ok(task) => self.perform(call, task, client, &mut notes).await,
-            Err(error) => error.into(),
+            Err(error) => Answer { foreign_status, ..error.into() },
         };
         self.runtime.log.push(Entry::new(summary, notes, &answer, trace.elapsed()));
         if is_dropped { Err(DropConnection) } else { Ok(answer) }
@@ -103,7 +105,7 @@ impl Pipeline {
                 notes.scanned =
                     matches!(&result, Ok(Outcome::Page(page)) if page.diagnostics.scanned);
                 let content = result.and_then(|outcome| Content::of(call, outcome));
-                Answer { result: content.and_then(|it| lease(it, client, writes)), receipt }
+                Answer::new(content.and_then(|it| lease(it, client, writes)), receipt)
             }
             Task::ReadAccount(viewpoint) => {
                 let document = document(&self.runtime.account_document(viewpoint, call.region));
@@ -116,7 +118,7 @@ impl Pipeline {
             Task::Barrier { container, range_id, context } => {
                 let Reply { result, receipt } = account.barrier(&container, range_id, &context);
                 let durable = self.wait_for_disk(&receipt).await;
-                Answer { result: durable.and(result).map(|_| passed()), receipt }
+                Answer::new(durable.and(result).map(|_| passed()), receipt)
             }
             // The catalog has one copy, and every change to it is complete before its reply.
             Task::MasterBarrier => without_receipt(Ok(passed())),
@@ -150,7 +152,7 @@ impl Pipeline {
 }
 
 /// Waits as the rule says, and fails with the error that stands in for the request, if any does.
-async fn inject(Fault { delay, error, drop }: Fault) -> Result<()> {
+async fn inject(Fault { delay, error, drop, foreign_status: _ }: Fault) -> Result<()> {
     if let Some(delay) = delay {
         tokio::time::sleep(delay).await;
     }
@@ -173,5 +175,5 @@ fn document(json: &Value) -> Content {
 }
 
 fn without_receipt(result: Result<Content>) -> Answer {
-    Answer { result, receipt: Receipt::default() }
+    Answer::new(result, Receipt::default())
 }

@@ -86,7 +86,7 @@ impl Entry {
         Self {
             sequence: 0,
             summary,
-            status: answer.status().code(),
+            status: answer.status_code(),
             substatus: answer.substatus(),
             charge: answer.receipt.charge,
             duration_ms: took.as_micros() as f64 / 1000.0,

@@ -2,6 +2,7 @@ use cosmolite_server::Config;
 use http::Method;
 use serde_json::{Value, json};
 
+use crate::direct::client::Client;
 use crate::direct::resolve;
 use crate::fixture::*;
 
@@ -70,6 +71,22 @@ async fn the_account_and_addresses_fail_only_under_a_rule_that_names_them() {
 }
 
 #[tokio::test]
+async fn a_rule_gives_any_error_with_any_substatus() {
+    for (status, code) in [(403, "Forbidden"), (404, "NotFound"), (502, "BadGateway"), (599, "599")]
+    {
+        let server = with_rule(json!({ "status": status, "substatus": 77 })).await;
+        let refusal = server.get(ITEM).key("a").expect(status).await;
+        assert_eq!((&*refusal.text("/code"), refusal.header("x-ms-substatus")), (code, "77"));
+        Client::connect(&server).await.replay("read", Method::GET, "docs/a", status.into()).await;
+        let log = server.control(Method::GET, "requests?after=3").expect(200).await.json();
+        assert_eq!(
+            (&log["requests"][0]["status"], log["requests"][0].get("region")),
+            (&json!(status), None)
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_seed_decides_which_requests_a_rate_strikes() {
     let mut runs = Vec::new();
     for seed in [1, 1, 2] {
@@ -108,7 +125,8 @@ async fn senseless_rules_are_refused() {
     let server = Server::start(Config::default());
     for (rule, words) in [
         (json!({ "count": 1 }), "needs a status, a delay or a drop"),
-        (json!({ "status": 404 }), "must be one of"),
+        (json!({ "status": 200 }), "from 400 to 599"),
+        (json!({ "status": 500, "region": "Mars" }), "no region \"Mars\""),
         (json!({ "status": 500, "rate": 2 }), "from 0 to 1"),
         (json!({ "status": 500, "drop": "after" }), "carries no status"),
         (json!({ "status": 500, "operations": ["write"] }), "expected one of `create`"),

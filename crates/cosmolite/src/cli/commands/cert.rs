@@ -2,9 +2,10 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use cosmolite::{Certificate, CertificateSource};
+use cosmolite::{Certificate, CertificateSource, Config};
 
 use crate::cli::flags::CertificateFlags;
+use crate::cli::region_flags::RegionNameFlags;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -19,11 +20,14 @@ pub(crate) struct Args {
     path: bool,
     #[command(flatten)]
     certificate: CertificateFlags,
+    #[command(flatten)]
+    regions: RegionNameFlags,
 }
 
 /// Needs no running emulator, so a certificate can be trusted before the first start.
 pub(super) fn run(args: Args) -> Result<Vec<u8>> {
-    let source = args.certificate.into();
+    let config = Config { certificate: args.certificate.into(), ..Config::default() };
+    let source = args.regions.apply(config).served_certificate();
     let certificate = Certificate::load(&source)?;
     if let CertificateSource::Generated { .. } = source {
         // One that could not be kept is not the one that a server will have.

@@ -26,7 +26,7 @@ enum Action {
 #[derive(clap::Args, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Rule {
-    /// Answer 408, 410, 429, 449, 500 or 503
+    /// Answer with this error, from 400 to 599
     #[arg(long, value_name = "CODE")]
     status: Option<u16>,
     /// With this substatus [default: 3200 for 429, and 1002 for 410]
@@ -52,6 +52,9 @@ struct Rule {
     /// Only in this container
     #[arg(long, value_name = "ID")]
     container: Option<String>,
+    /// Only in this region
+    #[arg(long, value_name = "NAME")]
+    region: Option<String>,
     /// Strike this many times [default: until cleared]
     #[arg(long, value_name = "N")]
     count: Option<u64>,

@@ -30,6 +30,7 @@ struct Entry {
     operation: String,
     database: Option<String>,
     container: Option<String>,
+    region: Option<String>,
     status: u16,
     charge: f64,
     duration_ms: f64,
@@ -42,8 +43,19 @@ pub(super) async fn run(client: &Client, args: Args) -> Result<String> {
     if args.costliest {
         requests.sort_by_key(|entry| Reverse((entry.charge * 100.0).round() as u64));
     }
+    requests.truncate(args.count);
     let headings = ["OPERATION", "CONTAINER", "QUERY", "STATUS", "RU", "MS"];
-    Ok(table::with_headings(headings, requests.into_iter().take(args.count).map(row), 3))
+    if requests.iter().all(|entry| entry.region.is_none()) {
+        return Ok(table::with_headings(headings, requests.into_iter().map(row), 3));
+    }
+    let rows = requests
+        .into_iter()
+        .map(|mut entry| after(entry.region.take().unwrap_or_default(), row(entry)));
+    Ok(table::with_headings(after("REGION", headings), rows, 4))
+}
+
+fn after<T>(first: T, [a, b, c, d, e, f]: [T; 6]) -> [T; 7] {
+    [first, a, b, c, d, e, f]
 }
 
 fn row(entry: Entry) -> [String; 6] {

@@ -49,6 +49,8 @@ fn banner(emulator: &Emulator, scheme: &str, purposes: &[(&str, &str)]) -> Strin
     for (port, (label, path)) in emulator.extra_ports().iter().zip(purposes) {
         text += &format!("{label}: http://localhost:{port}/{path}\n");
     }
+    text += &serve::region_lines(emulator)
+        .replace("https://localhost", &format!("{scheme}://localhost"));
     let endpoint = emulator.endpoint().replacen("https", scheme, 1);
     text += &format!("Now listening on: {}\n", endpoint.trim_end_matches('/'));
     text + "System is now fully ready to accept requests\nStarted\r\n"

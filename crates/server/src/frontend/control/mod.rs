@@ -90,7 +90,7 @@ pub(crate) async fn answer(
         ("POST", ["failover"]) => api.on_regions(move |it| regions::fail_over(it, &body)).await,
 
         ("GET", ["faults"]) => reply(json!({ "faults": faults.list() })),
-        ("POST", ["faults"]) => reply(faults.add(parse(&body)?)?),
+        ("POST", ["faults"]) => reply(faults.add(parse(&body)?, account)?),
         ("DELETE", ["faults"]) => {
             faults.clear();
             reply(json!({}))

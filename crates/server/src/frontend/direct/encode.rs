@@ -42,7 +42,7 @@ pub(super) fn encode(
     replica: Replica,
     took: Duration,
 ) -> Result<Frame> {
-    let code = answer.status().code().into();
+    let code = answer.status_code().into();
     let mut tokens = Tokens(Vec::with_capacity(28));
     let request_id = request.integer(TRANSPORT_REQUEST_ID).unwrap_or_default();
     tokens.count(header::TRANSPORT_REQUEST_ID, Some(request_id as u32));

@@ -107,7 +107,7 @@ impl Session {
         };
         Ok(self.pipeline.answer(&call, &self.client, trace).await.inspect(|answer| {
             let request = format_args!("{method} {}", call.path);
-            trace.finish(request, answer.status().code(), answer.receipt.charge);
+            trace.finish(request, answer.status_code(), answer.receipt.charge);
         }))
     }
 }

@@ -164,7 +164,7 @@ fn a_long_log_is_cut_but_a_long_continuation_is_refused() {
     let encode = |script_log, continuation| {
         let content = Content { continuation, ..Content::new(Status::Ok, Bytes::new()) };
         let receipt = Receipt { script_log, ..Receipt::default() };
-        let answer = Answer { result: Ok(content), receipt };
+        let answer = Answer::new(Ok(content), receipt);
         encode(answer, &head(0, Vec::new()), Replica::Master, Duration::ZERO)
     };
     let frame = encode(Some(format!("a{}", " ".repeat(30_000))), None).unwrap().into_bytes();

@@ -24,6 +24,7 @@ pub(super) fn answer(
     trace: &Trace<'_>,
 ) -> Response<Bytes> {
     let mut response = ResponseBuilder::new();
+    response.foreign_status = answer.foreign_status;
     let micros = trace.elapsed().as_micros() as u64;
     let millis = format_args!("{}.{:03}", micros / 1000, micros % 1000);
     response.header(header::REQUEST_DURATION_MS, millis);

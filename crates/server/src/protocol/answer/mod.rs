@@ -5,6 +5,7 @@ mod content;
 use std::fmt::Display;
 
 use cosmolite_engine::{Error, Receipt, Status};
+use http::StatusCode;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 pub(crate) use self::content::Content;
@@ -16,6 +17,9 @@ const OVERLOAD_RETRY_MS: u64 = 1000;
 pub(crate) struct Answer {
     pub(crate) result: Result<Content, Error>,
     pub(crate) receipt: Receipt,
+    /// A fault rule may give a status that the service has no use for, as a proxy before it might.
+    /// It stands in for the error's.
+    pub(crate) foreign_status: Option<StatusCode>,
 }
 
 /// The client gets no answer: the transport closes the connection instead.
@@ -24,8 +28,14 @@ pub(crate) struct Answer {
 pub(crate) struct DropConnection;
 
 impl Answer {
-    pub(crate) fn status(&self) -> Status {
-        self.result.as_ref().map_or_else(|error| error.status, |content| content.status)
+    pub(crate) fn new(result: Result<Content, Error>, receipt: Receipt) -> Self {
+        Self { result, receipt, foreign_status: None }
+    }
+
+    pub(crate) fn status_code(&self) -> u16 {
+        let status =
+            self.result.as_ref().map_or_else(|error| error.status, |content| content.status);
+        self.foreign_status.map_or(status.code(), u16::from)
     }
 
     pub(crate) fn substatus(&self) -> Option<u32> {
@@ -41,7 +51,7 @@ impl Answer {
 /// A refusal that never reached the engine has nothing on its receipt.
 impl From<Error> for Answer {
     fn from(error: Error) -> Self {
-        Self { result: Err(error), receipt: Receipt::default() }
+        Self::new(Err(error), Receipt::default())
     }
 }
 

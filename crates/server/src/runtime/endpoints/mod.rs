@@ -1,13 +1,14 @@
 //! The endpoints of the account's regions: their ports, their URLs, and how an outage shows.
 //!
-//! The account decides which regions there are. The endpoints follow it whenever they are looked
-//! at, so a region that a reset or a restore brings back has its port before anyone is told of it.
+//! The account decides which regions there are. The endpoints follow it after each change and
+//! whenever they are listed, so a region has its port before anyone is told of it.
 
 mod ports;
 mod urls;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use cosmolite_engine::{Account, RegionId, Topology, region_label};
@@ -45,6 +46,8 @@ pub(crate) struct Endpoints {
     account: Arc<Account>,
     state: Mutex<State>,
     changed: Notify,
+    /// Every request asks this, so that with one region none need take the lock.
+    has_had_several: AtomicBool,
 }
 
 #[derive(Default)]
@@ -61,7 +64,12 @@ struct State {
 
 impl Endpoints {
     pub(super) fn new(account: Arc<Account>) -> Self {
-        Self { account, state: Mutex::default(), changed: Notify::new() }
+        let has_had_several = (account.topology().known_names.len() > 1).into();
+        Self { account, state: Mutex::default(), changed: Notify::new(), has_had_several }
+    }
+
+    pub(super) fn has_had_several(&self) -> bool {
+        self.has_had_several.load(Ordering::Relaxed)
     }
 
     pub(crate) fn configure(&self, config: &Config) {
@@ -125,14 +133,15 @@ impl Endpoints {
 
     /// The URL of the region that a request has come to.
     pub(crate) fn own_url(&self, region: RegionId, from: Viewpoint<'_>) -> Option<Endpoint> {
-        let (state, topology) = self.current();
-        state.url(&topology, region, from)
+        let topology = self.account.topology();
+        self.state.lock().url(&topology, region, from)
     }
 
     /// The region that has this host name, where regions are told apart by name.
     pub(crate) fn region_named(&self, authority: &str) -> Option<RegionId> {
-        let (state, topology) = self.current();
-        state.region_named(&topology, authority)
+        // The only region that an account has ever had is at the global endpoint.
+        let topology = self.has_had_several().then(|| self.account.topology())?;
+        self.state.lock().region_named(&topology, authority)
     }
 
     /// Fails if the region is down and gives no reply, after as long as it stays silent.
@@ -165,6 +174,7 @@ impl Endpoints {
     fn current(&self) -> (MutexGuard<'_, State>, Arc<Topology>) {
         let mut state = self.state.lock();
         let topology = self.account.topology();
+        self.has_had_several.store(topology.known_names.len() > 1, Ordering::Relaxed);
         let State { ports, outages, .. } = &mut *state;
         if let Some(ports) = ports {
             ports.follow(&topology, |region| outages.get(&region) == Some(&Outage::Refused));

@@ -46,7 +46,7 @@ impl State {
         let (host, port) = match self.style {
             RegionEndpoints::Names => {
                 let global = split_region(topology, host).map(|(global, _)| global);
-                let name = name_of(topology, region)?;
+                let name = topology.name_of(region)?;
                 (regional_host(global.as_deref().unwrap_or(host), name), dialled_port)
             }
             RegionEndpoints::Ports => {
@@ -78,10 +78,6 @@ impl State {
     }
 
     pub(super) fn region_named(&self, topology: &Topology, authority: &str) -> Option<RegionId> {
-        // The only region that an account has ever had is at the global endpoint.
-        if topology.known_names.len() < 2 {
-            return None;
-        }
         let is_given = |url: &Endpoint| url.as_base().authority.eq_ignore_ascii_case(authority);
         let given = self.urls.iter().find(|(_, url)| is_given(url));
         given.and_then(|(label, _)| topology.id_of(label)).or_else(|| {
@@ -90,7 +86,7 @@ impl State {
     }
 
     fn given_url(&self, topology: &Topology, region: RegionId) -> Option<&Endpoint> {
-        self.urls.get(&region_label(name_of(topology, region)?))
+        self.urls.get(&region_label(topology.name_of(region)?))
     }
 }
 
@@ -105,10 +101,6 @@ pub fn region_host_names(hosts: &[String], regions: &[String]) -> Vec<String> {
     let of_host = |host| regions.iter().map(move |region| regional_host(host, region));
     let names = hosts.iter().filter(is_global).map(String::as_str).flat_map(of_host);
     names.chain([LOOPBACK_WILDCARD.to_owned()]).collect()
-}
-
-fn name_of(topology: &Topology, region: RegionId) -> Option<&str> {
-    topology.known_names.get(region.0.checked_sub(1)? as usize).map(String::as_str)
 }
 
 /// Azure's scheme: the account `shop.example` has the region `shop-westus.example`.
