@@ -6,6 +6,7 @@ use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
 use crate::fixture::*;
+use crate::regions;
 use crate::sample::{FROZEN, ORDERS, ids, observe, populate};
 
 const FILES: [&str; 2] = ["cosmolite.format", "cosmolite.redb"];
@@ -85,15 +86,22 @@ fn everything_survives_a_kill() {
 #[test]
 fn every_released_format_opens_whole() {
     if let Some(folder) = std::env::var_os("NEW_FORMAT_FIXTURE").map(PathBuf::from) {
-        let served = serve_until_stopped(&folder, &FROZEN);
+        let served = serve_until_stopped(&folder, &regions::FLAGS);
         populate(&served);
-        fs::write(folder.join("expected.json"), format!("{:#}\n", observe(&served))).unwrap();
+        regions::populate(&served);
+        let seen = regions::observe(&served);
+        fs::write(folder.join("expected.json"), format!("{seen:#}\n")).unwrap();
         served.stop();
     }
-    let expected: Value =
-        fs::read_to_string(fixture("1").join("expected.json")).unwrap().parse().unwrap();
-    let copy = copy_of(&fixture("1"));
-    assert_eq!(observe(&serve(copy.path(), &FROZEN)), expected);
+    let check = |format: &str, flags: &[&str], observe: fn(&Served) -> Value| {
+        let read = |name| fs::read_to_string(fixture(format).join(name)).unwrap();
+        assert_eq!(read(FILES[0]).trim(), format);
+        let copy = copy_of(&fixture(format));
+        let expected: Value = read("expected.json").parse().unwrap();
+        assert_eq!(observe(&serve(copy.path(), flags)), expected);
+    };
+    check("1", &FROZEN, observe);
+    check("2", &regions::FLAGS, regions::observe);
 }
 
 #[test]

@@ -94,8 +94,11 @@ impl Served {
     pub(crate) fn spawn(command: &mut Command) -> Self {
         let command = command.env("COSMOLITE_PORT", "0");
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        let banner: Vec<_> = lines.take(4).map(Result::unwrap).collect();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let mut banner = Vec::<String>::new();
+        while !banner.last().is_some_and(|line| line.starts_with("Explorer: ")) {
+            banner.push(lines.next().unwrap().unwrap());
+        }
         let port = banner[0].rsplit(':').next().unwrap().trim_end_matches('/').parse().unwrap();
         Self { child, banner, port }
     }

@@ -144,6 +144,13 @@ impl Call {
         self
     }
 
+    /// Sends it to where the server has said that a region is. Every host is this machine.
+    pub(crate) fn to(mut self, url: &str) -> Self {
+        let url: http::Uri = url.parse().unwrap();
+        self.address.set_port(url.port_u16().unwrap());
+        self.header("host", url.authority().unwrap().as_str())
+    }
+
     pub(crate) fn without(mut self, name: &str) -> Self {
         self.headers.remove(name);
         self

@@ -11,6 +11,7 @@ mod explorer;
 mod faults;
 mod fixture;
 mod memory;
+mod regions;
 mod resources;
 mod sdk_options;
 mod transport;

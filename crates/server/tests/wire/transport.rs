@@ -22,6 +22,15 @@ pub(crate) async fn secure(
     version: &'static SupportedProtocolVersion,
     alpn: Option<&str>,
 ) -> TlsStream<TcpStream> {
+    secure_over(plain(server).await, server, version, alpn).await
+}
+
+pub(crate) async fn secure_over(
+    socket: TcpStream,
+    server: &Server,
+    version: &'static SupportedProtocolVersion,
+    alpn: Option<&str>,
+) -> TlsStream<TcpStream> {
     let mut roots = RootCertStore::empty();
     roots.add(server.certificate.clone()).unwrap();
     let mut config = ClientConfig::builder_with_provider(crypto_provider().into())
@@ -31,7 +40,7 @@ pub(crate) async fn secure(
         .with_no_client_auth();
     config.alpn_protocols.extend(alpn.map(Vec::from));
     let connector = TlsConnector::from(Arc::new(config));
-    let stream = connector.connect("localhost".try_into().unwrap(), plain(server).await).await;
+    let stream = connector.connect("localhost".try_into().unwrap(), socket).await;
     let stream = stream.unwrap();
     assert_eq!(stream.get_ref().1.alpn_protocol(), alpn.map(str::as_bytes));
     stream

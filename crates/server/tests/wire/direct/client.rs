@@ -11,8 +11,8 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio_rustls::client::TlsStream;
 
-use crate::fixture::{CONTAINER, Server, http_date};
-use crate::transport::secure;
+use crate::fixture::{Answer, CONTAINER, Server, http_date};
+use crate::transport::secure_over;
 
 /// Tokens of a request.
 pub(crate) mod sent {
@@ -28,6 +28,9 @@ pub(crate) mod sent {
     pub(crate) const RANGE_ID: u16 = 0x2C;
     pub(crate) const CONTAINER_RID: u16 = 0x35;
     pub(crate) const REQUEST_ID: u16 = 0x4D;
+    pub(crate) const TENTATIVE_WRITES: u16 = 0x66;
+    pub(crate) const HUB_ONLY: u16 = 0xEF;
+    pub(crate) const READ_STRATEGY: u16 = 0xFE;
 }
 
 /// Tokens of a reply.
@@ -43,6 +46,8 @@ pub(crate) mod got {
     pub(crate) const SUBSTATUS: u16 = 0x1C;
     pub(crate) const REPLICAS: u16 = 0x1F;
     pub(crate) const RANGE_ID: u16 = 0x21;
+    pub(crate) const GLOBAL_COMMITTED_LSN: u16 = 0x29;
+    pub(crate) const READ_REGIONS: u16 = 0x30;
     pub(crate) const REQUEST_ID: u16 = 0x35;
     pub(crate) const LOCAL_LSN: u16 = 0x3A;
     pub(crate) const QUORUM_LOCAL_LSN: u16 = 0x3B;
@@ -112,15 +117,22 @@ pub(crate) struct Client {
     pub(crate) stream: TlsStream<TcpStream>,
     container_rid: String,
     replica_path: String,
+    is_regional: bool,
 }
 
 impl Client {
     /// Talks to the first range of the container `d/c`.
     pub(crate) async fn connect(server: &Server) -> Self {
-        let addresses = super::resolve_items(server, "0").await;
+        Self::connect_to(server, super::resolve_items(server, "0").await).await
+    }
+
+    /// Talks to the first replica among the addresses.
+    pub(crate) async fn connect_to(server: &Server, addresses: Answer) -> Self {
         let uri: http::Uri = addresses.text("/Addresss/0/physcialUri").parse().unwrap();
+        let socket = TcpStream::connect((server.address.ip(), uri.port_u16().unwrap())).await;
         let mut client = Self {
-            stream: secure(server, &TLS12, None).await,
+            stream: secure_over(socket.unwrap(), server, &TLS12, None).await,
+            is_regional: uri.path().contains("/region"),
             container_rid: addresses.text("/_rid"),
             replica_path: uri.path().trim_end_matches('/').to_owned(),
         };
@@ -176,9 +188,12 @@ impl Client {
         }
         let lsn = reply.integer(got::LSN);
         assert!(lsn >= 1);
-        assert_eq!([got::LOCAL_LSN, got::QUORUM_LOCAL_LSN].map(|id| reply.integer(id)), [lsn; 2]);
+        assert_eq!(reply.integer(got::LOCAL_LSN), reply.integer(got::QUORUM_LOCAL_LSN));
         assert_eq!(reply.integer(got::REPLICAS), 1);
-        assert!(reply.text(got::SESSION_TOKEN).starts_with("-1#"));
+        if !self.is_regional {
+            assert_eq!(reply.integer(got::LOCAL_LSN), lsn);
+            assert!(reply.text(got::SESSION_TOKEN).starts_with("-1#"));
+        }
         assert!(!reply.text(got::RANGE_ID).is_empty());
         assert_eq!(reply.head.token(got::CHARGE).unwrap().value().len(), 8);
         assert!(reply.head.code < 400 || reply.json().is_object());

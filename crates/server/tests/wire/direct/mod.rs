@@ -21,8 +21,12 @@ pub(crate) fn resolve(server: &Server, target: &str, more: &str) -> Call {
 }
 
 async fn resolve_items(server: &Server, range_ids: &str) -> Answer {
+    items_lookup(server, range_ids).await.expect(200).await
+}
+
+pub(crate) async fn items_lookup(server: &Server, range_ids: &str) -> Call {
     let items = server.get(CONTAINER).expect(200).await.text("/_self") + "docs";
-    resolve(server, &items, &format!("&$partitionKeyRangeIds={range_ids}")).expect(200).await
+    resolve(server, &items, &format!("&$partitionKeyRangeIds={range_ids}"))
 }
 
 async fn split(server: &Server) {
