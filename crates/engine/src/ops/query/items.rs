@@ -129,7 +129,7 @@ impl<'a> PreparedQuery<'a> {
             body: &self.request.body,
             is_first: self.request.paging.continuation.as_deref().is_none_or(str::is_empty),
             by_key: self.is_by_key(),
-            items_loaded: page.work.documents_loaded as u64,
+            items_loaded: page.work.documents_loaded,
         };
         call.spend_on_query(&counted, cost::query(&self.query, &page, call.consistency()));
         let diagnostics = self.diagnostics(&page);
