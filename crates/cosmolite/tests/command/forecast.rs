@@ -169,6 +169,9 @@ fn a_bad_file_is_named_with_its_line_and_cause() {
             ":1: 'containers' is not a setting; did you mean 'container'?",
         ),
         ("40", "-1", ":6: 'creates_per_second' is -1, and must be a number from 0"),
+        ("40", "1e7\nhourly = [1000]", ":1: this container needs over 100 million RU/s"),
+        ("40", "1e7", ":1: this container grows past 1,024 TB"),
+        ("= 40", "=\u{a0}40", "replace the no-break space"),
         ("40", "nan", ":6: 'creates_per_second' is nan"),
         ("\"7d\"", "7d", ":4: this is not TOML"),
         ("\"7d\"", "“7d”", "write plain double quotes"),
@@ -267,7 +270,7 @@ fn stats_call_only_what_was_refused_throttled() {
     served.create("/dbs", r#"{"id": "d"}"#);
     served.create("/dbs/d/colls", r#"{"id": "c", "partitionKey": {"paths": ["/pk"]}}"#);
     (0..70).for_each(|id| {
-        served.create("/dbs/d/colls/c/docs", &format!(r#"{{"id": "{id}", "pk": "a"}}"#))
+        served.create("/dbs/d/colls/c/docs", &format!(r#"{{"id": "{id}", "pk": "a"}}"#));
     });
     let stats = served.run(&["stats"]);
     let row = stats.lines().find(|line| line.starts_with("d/c")).unwrap();

@@ -134,7 +134,7 @@ impl Workload {
             ("serverless", None, String::new()),
         ];
         modes.map(|(mode, offer, line)| {
-            let report = forecast_json(&self.file(&line), "2h");
+            let report = forecast_json(self.file(&line), "2h");
             let container = &report["containers"][0];
             let outcome = &container[if offer.is_some() { "given" } else { mode }];
             let real = self.drive(&self.account(offer));

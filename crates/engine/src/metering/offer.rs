@@ -208,7 +208,7 @@ impl Offer {
         let (floor, scale) = if mode == Mode::Manual { (400, 1) } else { (1000, 10) };
         let extra_containers = scope.containers.saturating_sub(SHARED_OFFER_CONTAINERS_MAX) as u32;
         let by_containers = floor + extra_containers * mode.step();
-        let by_storage = (scope.stored_bytes >> 30) as u32 * scale;
+        let by_storage = (scope.stored_bytes >> 30).min(u64::from(RU_MAX) + 1) as u32 * scale;
         let by_history = self.highest_ever_ru * scale / 100;
         by_containers.max(by_storage).max(by_history).next_multiple_of(mode.step())
     }

@@ -1,12 +1,17 @@
 //! The cheapest offer of each kind that serves a container, and the cheapest billing for them all.
 
 use cosmolite::seed::SeedError;
-use cosmolite_engine::Sizing;
+use cosmolite_engine::{Charge, Sizing};
 
 use super::load::Hour;
 use super::outcome::{Model, Outcome};
 use super::samples;
 use super::workload::Workload;
+
+/// It is a hundred times the highest offer, so a workload beyond it is a slip.
+const PEAK_MAX: Charge = Charge::from_hundredths(100_000_000 * 100);
+/// It is about what the highest offer may hold.
+const STORED_BYTES_MAX: u64 = 1 << 50;
 
 pub(super) struct Forecast<'a> {
     pub(super) workload: &'a Workload,
@@ -39,7 +44,18 @@ impl<'a> Forecast<'a> {
     pub(super) fn new(workload: &'a Workload, period: u32) -> Result<Self, SeedError> {
         let containers = workload.containers.iter().map(|container| {
             let charges = samples::measure(container, workload.consistency)?;
-            Ok(Choices::new(Model::new(workload, container, charges, period)))
+            let model = Model::new(workload, container, charges, period);
+            if model.hours(Sizing::serverless()).iter().any(|hour| hour.peak > PEAK_MAX) {
+                return Err(container
+                    .origin
+                    .error("this container needs over 100 million RU/s; check its rates"));
+            }
+            if model.peak_live_bytes() > STORED_BYTES_MAX {
+                return Err(container
+                    .origin
+                    .error("this container grows past 1,024 TB; check its rates and default_ttl"));
+            }
+            Ok(Choices::new(model))
         });
         Ok(Self { workload, period, containers: containers.collect::<Result<_, SeedError>>()? })
     }

@@ -27,6 +27,8 @@ impl<'a> Source<'a> {
             let offset = error.span().map_or(0, |span| span.start);
             let line = self.text.lines().nth(self.line(offset) - 1).unwrap_or_default().trim();
             let hint = match line {
+                _ if line.contains('\u{a0}') => "; replace the no-break space with a plain one",
+                _ if line.starts_with("```") => "; remove the Markdown fence",
                 _ if line.contains(['“', '”', '‘', '’']) => "; write plain double quotes",
                 _ if line.contains("\":") => {
                     "; put JSON between single quotes, as in item = '{\"id\": \"1\"}'"

@@ -10,6 +10,7 @@ const KINDS_OF_SECOND_MAX: usize = 32;
 /// A rate this near to a whole number is that number, and not a product's rounding error.
 const EPSILON: f64 = 1e-9;
 
+#[derive(Clone, Copy)]
 pub(super) struct Hour {
     /// The average RU/s of requests, over all partitions.
     pub(super) request_ru: f64,
@@ -29,8 +30,13 @@ pub(super) fn hot_share(container: &Container, sizing: Sizing) -> f64 {
     container.hot_key_share + (1.0 - container.hot_key_share) / sizing.partitions() as f64
 }
 
-/// There is one for each factor of the container's `hourly`.
-pub(super) fn hours(container: &Container, charges: &Charges, sizing: Sizing) -> Vec<Hour> {
+/// There is one for each of these factors of the container's rates.
+pub(super) fn hours(
+    container: &Container,
+    charges: &Charges,
+    sizing: Sizing,
+    factors: &[f64],
+) -> Vec<Hour> {
     let (partitions, hot_share) = (sizing.partitions() as f64, hot_share(container, sizing));
     let other_share = (1.0 - container.hot_key_share) / partitions;
     let whole = streams(container, charges, 1.0, partitions, partitions);
@@ -51,7 +57,7 @@ pub(super) fn hours(container: &Container, charges: &Charges, sizing: Sizing) ->
             purge_rates: [hot_rate, if hot_share < 1.0 - EPSILON { other_rate } else { hot_rate }],
         }
     };
-    container.hourly.iter().map(hour).collect()
+    factors.iter().map(hour).collect()
 }
 
 /// Operations of one kind, evenly spaced.

@@ -88,7 +88,7 @@ impl<'a> Model<'a> {
     }
 
     pub(super) fn hours(&self, sizing: Sizing) -> Vec<Hour> {
-        load::hours(self.container, &self.charges, sizing)
+        load::hours(self.container, &self.charges, sizing, &self.container.hourly)
     }
 
     /// Whether the purge clears, in each round of these hours, all that expires in one.
@@ -117,10 +117,14 @@ impl<'a> Model<'a> {
         let mut bill = Bill::open(sizing, workload.regions, workload.multi_write);
         let mut outcome = Outcome::at_start(sizing);
         sizing = sizing.holding((container.stored_items * charges.item_bytes) as u64);
-        let (mut hours, mut queues) = (self.hours(sizing), [PurgeQueue::default(); 2]);
+        // Each hour is worked out when it is first met, and again after every split.
+        let mut hours = vec![None; container.hourly.len()];
+        let mut queues = [PurgeQueue::default(); 2];
         for (index, step) in steps.iter().enumerate() {
-            let (hour, secs) =
-                (&hours[container.hour_of(step.start)], f64::from(step.end - step.start));
+            let (place, secs) = (container.hour_of(step.start), f64::from(step.end - step.start));
+            let factor = &container.hourly[place..=place];
+            let hour = &*hours[place]
+                .get_or_insert_with(|| load::hours(container, charges, sizing, factor)[0]);
             let [hot, other] =
                 [0, 1].map(|it| queues[it].advance(&steps[..=index], hour.purge_rates[it] * secs));
             let hot_share = load::hot_share(container, sizing);
@@ -143,7 +147,7 @@ impl<'a> Model<'a> {
             bill.record_storage(step.start, point.bytes as u64);
             let grown = sizing.holding(point.bytes as u64);
             if grown.partitions() > sizing.partitions() {
-                hours = self.hours(grown);
+                hours.fill(None);
             }
             sizing = grown;
         }
@@ -156,7 +160,7 @@ impl<'a> Model<'a> {
             throughput_cost,
             storage_cost: bill.storage_cost(workload.storage_price),
             expiry_cost: throughput_cost - without_purge,
-            keeps_up: self.keeps_up(&hours),
+            keeps_up: self.keeps_up(&self.hours(sizing)),
             ..outcome
         }
     }

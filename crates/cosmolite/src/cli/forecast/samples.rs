@@ -125,7 +125,7 @@ impl<'a> Bench<'a> {
         match &self.container.update {
             Some(update) => members.extend(update.clone()),
             None => {
-                _ = members.iter_mut().any(|(name, value)| !is_fixed(name) && change_one(value))
+                _ = members.iter_mut().any(|(name, value)| !is_fixed(name) && change_one(value));
             }
         }
         members.into()
