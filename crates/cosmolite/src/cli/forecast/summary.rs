@@ -9,7 +9,8 @@ use super::samples;
 
 pub(super) const CAVEAT: &str = "Charges come from a model fitted to figures that others have published, not \
     from Azure. Check them against a real account, and the prices against today's list.";
-pub(super) const NO_OFFER: &str = "no offer gives the busiest partition enough";
+pub(super) const NO_OFFER: &str =
+    "no offer both serves the busiest partition and holds all that is stored";
 pub(super) const NO_SERVERLESS: &str = "not available with several regions";
 
 #[rustfmt::skip]
