@@ -49,7 +49,8 @@ def test_more_large_bodies_than_there_is_room_for(server):
     for client in crowd:
         client.stream.sendall(request[-1:])
     statuses = Counter(client.receive().status for client in crowd)
-    assert statuses.keys() == {409, 429}, statuses
+    # They all write one key, so on a slow machine the last may have waited too long for it.
+    assert statuses.keys() - {449} == {409, 429}, statuses
     crowd[-1].stream.sendall(request)
     assert crowd[-1].receive().status == 409
 

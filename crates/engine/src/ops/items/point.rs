@@ -21,12 +21,16 @@ pub(crate) fn execute(
     key: Option<&PartitionKey>,
     operation: &ItemOperation,
 ) -> Attempt<Outcome> {
-    call.thread.allow_bytes(operation.action.body().map_or(0, |body| body.len()), Work::Write)?;
     let key = call.admit_key(key)?;
     let (applied, lsn) = match &operation.action {
         ItemAction::Read { name } => (read(call, &key, name, &operation.conditions)?, None),
         _ => {
-            let lease = Lease::acquire(call, Keys::One(key.epk.clone()))?;
+            let (keys, bytes) =
+                (Keys::One(key.epk.clone()), operation.action.body().map_or(0, |it| it.len()));
+            let lease = match call.thread.allow_bytes(bytes, Work::Write) {
+                Ok(()) => Lease::acquire(call, keys)?,
+                Err(_) => Lease::acquire_for(call, keys, Work::Write)?,
+            };
             write(call, &lease, key, operation)?
         }
     };
