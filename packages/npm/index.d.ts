@@ -38,6 +38,16 @@ export interface Emulator extends Connection, AsyncDisposable {
   reset(options?: { force?: boolean }): Promise<void>;
   /** Splits the widest partition key range, and returns the ids of its halves. */
   split(database: string, container: string): Promise<string[]>;
+  /** The regions in order of failover priority. Each change of them gives the same list. */
+  regions(): Promise<Region[]>;
+  addRegion(name: string, options?: { lagSeconds?: number }): Promise<Region[]>;
+  removeRegion(name: string): Promise<Region[]>;
+  /** Sets how long writes take between the region and the hub, on the emulator's clock. */
+  setRegionLag(name: string, seconds: number): Promise<Region[]>;
+  takeRegionDown(name: string, options?: { outage?: Outage }): Promise<Region[]>;
+  bringRegionUp(name: string): Promise<Region[]>;
+  /** Makes the region the hub. With `force`, the writes that have not reached it are lost. */
+  failOver(name: string, options?: { force?: boolean }): Promise<Region[]>;
   saveSnapshot(name: string): Promise<void>;
   restoreSnapshot(name: string): Promise<void>;
   deleteSnapshot(name: string): Promise<void>;
@@ -64,7 +74,30 @@ export interface Settings {
 
 export type Pricing = "manual" | "autoscale" | "serverless";
 
+export type Outage = "unavailable" | "refused" | "silent";
+
+export interface RegionStats {
+  name: string;
+  hub: boolean;
+  writable: boolean;
+  up: boolean;
+  lagSeconds: number;
+  incomingWrites: number;
+  unconfirmedWrites: number;
+  behindSeconds: number;
+  requestRu: number;
+  replicationRu: number;
+  estimatedBill: Record<Pricing, number>;
+}
+
+export interface Region extends RegionStats {
+  endpoint: string;
+  status: "up" | "down";
+  outage: Outage;
+}
+
 export interface Stats {
+  regions: RegionStats[];
   billing: "provisioned" | "serverless";
   clock: Clock;
   containers: ContainerStats[];

@@ -29,6 +29,10 @@ async function start(...flags) {
   const control = (method, route, body) => call(banner, method, route, body);
   /** @param {string} name */
   const snapshot = (name) => `snapshots/${encodeURIComponent(name)}`;
+  /** @param {string} name */
+  const region = (name) => `regions/${encodeURIComponent(name)}`;
+  /** @type {(...request: Parameters<typeof control>) => Promise<import("./index.js").Region[]>} */
+  const regions = async (...request) => (await control(...request)).regions;
   return {
     ...banner,
     stop,
@@ -43,6 +47,14 @@ async function start(...flags) {
     configure: (settings) => control("PATCH", "settings", settings),
     reset: (options) => control("POST", "reset", { force: options?.force }),
     split: async (database, container) => (await control("POST", "split", { database, container })).children,
+    regions: () => regions("GET", "regions"),
+    addRegion: (name, options) => regions("POST", "regions", { name, lagSeconds: options?.lagSeconds }),
+    removeRegion: (name) => regions("DELETE", region(name)),
+    setRegionLag: async (name, seconds) => regions("PATCH", region(name), { lagSeconds: finite(seconds) }),
+    takeRegionDown: (name, options) =>
+      regions("PATCH", region(name), { status: "down", outage: options?.outage ?? "unavailable" }),
+    bringRegionUp: (name) => regions("PATCH", region(name), { status: "up" }),
+    failOver: (name, options) => regions("POST", "failover", { region: name, force: options?.force }),
     saveSnapshot: (name) => control("PUT", snapshot(name)),
     restoreSnapshot: (name) => control("POST", `${snapshot(name)}/restore`),
     deleteSnapshot: (name) => control("DELETE", snapshot(name)),
@@ -59,6 +71,15 @@ async function start(...flags) {
  */
 function wholeNumber(value) {
   if (!Number.isInteger(value)) throw new TypeError(`expected a whole number of seconds, not ${value}`);
+  return value;
+}
+
+/**
+ * As `wholeNumber`, where a fraction is allowed.
+ * @param {number} value
+ */
+function finite(value) {
+  if (!Number.isFinite(value)) throw new TypeError(`expected a number of seconds, not ${value}`);
   return value;
 }
 

@@ -18,6 +18,19 @@ test("the clock and settings", async (t) => {
   assert.deepEqual(await server.configure({ throttle: true }), { throttle: true, purgeDelaySeconds: 0 });
 });
 
+test("regions", async (t) => {
+  const { server } = await Emulator.start(t, "--region", "West US");
+  const states = (regions) => regions.map(({ name, status, lagSeconds }) => `${name} ${status} ${lagSeconds}`);
+  assert.deepEqual(states(await server.addRegion("eastus", { lagSeconds: 60 })), ["West US up 0", "East US up 60"]);
+  await server.setRegionLag("East US", 0.5);
+  await assert.rejects(server.setRegionLag("East US", NaN), TypeError);
+  assert.deepEqual(states(await server.takeRegionDown("West US")), ["West US down 0", "East US up 0.5"]);
+  await assert.rejects(server.failOver("East US"), /is down/);
+  await server.failOver("East US", { force: true });
+  assert.deepEqual(states(await server.bringRegionUp("West US")), ["East US up 0.5", "West US up 0"]);
+  assert.deepEqual(await server.removeRegion("West US"), await server.regions());
+});
+
 test("snapshots and reset", async (t) => {
   const emulator = await Emulator.start(t);
   const { server } = emulator;

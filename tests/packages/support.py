@@ -14,14 +14,14 @@ def output_of(*command: str | Path, **options: Any) -> str:
     return str(done.stdout)
 
 
-def recipe(language: str) -> str:
-    """The manual's first example in that language."""
-    blocks = re.findall(f"```{language}\n(.*?)```", (ROOT / "docs/recipes.md").read_text(), re.DOTALL)
+def recipe(language: str, page: str = "recipes.md") -> str:
+    """The page's first example in that language."""
+    blocks = re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
     return str(blocks[0])
 
 
-def run_python_recipe(folder: Path, *pytest: str | Path) -> None:
-    (folder / "test_recipe.py").write_text(recipe("python"))
+def run_python_recipe(folder: Path, *pytest: str | Path, page: str = "recipes.md") -> None:
+    (folder / "test_recipe.py").write_text(recipe("python", page))
     assert "1 passed" in output_of(*pytest, "--strict-markers", "test_recipe.py", cwd=folder)
 
 

@@ -37,6 +37,21 @@ def test_the_clock_and_settings(emulator):
     assert emulator.configure(purge_delay_seconds=9) == {"throttle": True, "purgeDelaySeconds": 9}
 
 
+def test_regions(emulator):
+    def states(regions):
+        return [(it["name"], it["status"], it["lagSeconds"]) for it in regions]
+
+    home, east = "South Central US", "East US"
+    assert states(emulator.add_region("eastus", lag=timedelta(minutes=1))) == [(home, "up", 0), (east, "up", 60)]
+    emulator.set_region_lag(east, 0.5)
+    assert states(emulator.take_region_down(home)) == [(home, "down", 0), (east, "up", 0.5)]
+    with pytest.raises(cosmolite.ControlError, match="is down"):
+        emulator.fail_over(east)
+    emulator.fail_over(east, force=True)
+    assert states(emulator.bring_region_up(home)) == [(east, "up", 0.5), (home, "up", 0)]
+    assert emulator.remove_region(home) == emulator.regions()
+
+
 def test_snapshots_splits_and_reset(emulator, items):
     emulator.save_snapshot("no-items")
     items.create_item({"id": "1"})

@@ -11,6 +11,11 @@ def test_pytest(tmp_path, monkeypatch):
     run_python_recipe(tmp_path, sys.executable, "-m", "pytest", "-p", "cosmolite.pytest_plugin")
 
 
+def test_the_lost_session_token_of_the_page_on_regions(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "packages/python"))
+    run_python_recipe(tmp_path, sys.executable, "-m", "pytest", "-p", "cosmolite.pytest_plugin", page="regions.md")
+
+
 def test_node(tmp_path):
     modules = tmp_path / "node_modules"
     modules.mkdir()

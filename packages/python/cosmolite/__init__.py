@@ -3,7 +3,7 @@
 from .emulator import Emulator, start
 from .errors import ControlError, CosmoliteError, StartError
 from .process import find_binary
-from .replies import Clock, ContainerStats, Fault, LoggedRequest, Operation, Settings, Stats
+from .replies import Clock, ContainerStats, Fault, LoggedRequest, Operation, Outage, Region, Settings, Stats
 
 __all__ = [
     "Clock",
@@ -14,6 +14,8 @@ __all__ = [
     "Fault",
     "LoggedRequest",
     "Operation",
+    "Outage",
+    "Region",
     "Settings",
     "StartError",
     "Stats",

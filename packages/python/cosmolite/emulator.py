@@ -14,7 +14,7 @@ from urllib.parse import quote, urlsplit
 
 from .errors import ControlError
 from .process import Process
-from .replies import Clock, ContainerStats, Fault, LoggedRequest, Operation, Settings, Stats
+from .replies import Clock, ContainerStats, Fault, LoggedRequest, Operation, Outage, Region, Settings, Stats
 
 # Long enough for a clock advance that purges millions of items.
 REPLY_TIMEOUT_SECONDS = 120
@@ -90,6 +90,33 @@ class Emulator:
         """Splits the widest partition key range, and returns the ids of its halves."""
         return list(self.control("POST", "split", {"database": database, "container": container})["children"])
 
+    def regions(self) -> list[Region]:
+        """The regions in order of failover priority."""
+        return self._regions("GET", "regions")
+
+    def add_region(self, name: str, *, lag: float | timedelta | None = None) -> list[Region]:
+        return self._regions("POST", "regions", {"name": name, "lagSeconds": _seconds(lag)})
+
+    def remove_region(self, name: str) -> list[Region]:
+        return self._regions("DELETE", _region_route(name))
+
+    def set_region_lag(self, name: str, lag: float | timedelta) -> list[Region]:
+        """Sets how long writes take between the region and the hub, in seconds of the emulator's clock."""
+        return self._regions("PATCH", _region_route(name), {"lagSeconds": _seconds(lag)})
+
+    def take_region_down(self, name: str, *, outage: Outage = "unavailable") -> list[Region]:
+        return self._regions("PATCH", _region_route(name), {"status": "down", "outage": outage})
+
+    def bring_region_up(self, name: str) -> list[Region]:
+        return self._regions("PATCH", _region_route(name), {"status": "up"})
+
+    def fail_over(self, name: str, *, force: bool = False) -> list[Region]:
+        """Makes the region the hub. With `force`, the writes that have not reached it are lost."""
+        return self._regions("POST", "failover", {"region": name, "force": force})
+
+    def _regions(self, method: str, route: str, body: Mapping[str, Any] | None = None) -> list[Region]:
+        return list(self.control(method, route, body)["regions"])
+
     def save_snapshot(self, name: str) -> None:
         self.control("PUT", _snapshot_route(name))
 
@@ -141,6 +168,14 @@ class Emulator:
         if reply.status != HTTPStatus.OK:
             raise ControlError(reply.status, answer["message"])
         return answer
+
+
+def _seconds(time: float | timedelta | None) -> float | None:
+    return time.total_seconds() if isinstance(time, timedelta) else time
+
+
+def _region_route(name: str) -> str:
+    return f"regions/{quote(name, safe='')}"
 
 
 def _snapshot_route(name: str) -> str:

@@ -68,7 +68,31 @@ class ContainerStats(TypedDict):
     estimatedBill: ByPricing
 
 
+Outage = Literal["unavailable", "refused", "silent"]
+
+
+class RegionStats(TypedDict):
+    name: str
+    hub: bool
+    writable: bool
+    up: bool
+    lagSeconds: float
+    incomingWrites: int
+    unconfirmedWrites: int
+    behindSeconds: float
+    requestRu: float
+    replicationRu: float
+    estimatedBill: ByPricing
+
+
+class Region(RegionStats):
+    endpoint: str
+    status: Literal["up", "down"]
+    outage: Outage
+
+
 class Stats(TypedDict):
+    regions: list[RegionStats]
     billing: Literal["provisioned", "serverless"]
     clock: Clock
     containers: list[ContainerStats]

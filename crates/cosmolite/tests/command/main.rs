@@ -10,6 +10,7 @@ mod exec;
 mod fixture;
 mod forecast;
 mod forecast_accuracy;
+mod region_command;
 mod regions;
 mod sample;
 mod seeds;

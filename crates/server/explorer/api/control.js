@@ -33,5 +33,11 @@ export const readSettings = () => call("GET", "settings");
 /** @type {(change: Partial<Settings>) => Promise<unknown>} */
 export const changeSettings = (change) => call("PATCH", "settings", change);
 
+/** @type {(name: string, change: { status?: "up" | "down", lagSeconds?: number }) => Promise<unknown>} */
+export const changeRegion = (name, change) => call("PATCH", `regions/${encodeURIComponent(name)}`, change);
+
+/** @type {(region: string, force: boolean) => Promise<unknown>} */
+export const failOver = (region, force) => call("POST", "failover", { region, force });
+
 /** @type {(change: { frozen?: boolean, advanceSeconds?: number }) => Promise<unknown>} */
 export const changeClock = (change) => call("POST", "clock", change);

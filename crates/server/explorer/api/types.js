@@ -27,7 +27,20 @@
  */
 
 /**
+ * @typedef {object} Region
+ * @property {string} name
+ * @property {boolean} hub
+ * @property {boolean} writable
+ * @property {boolean} up
+ * @property {number} lagSeconds
+ * @property {number} incomingWrites
+ * @property {number} unconfirmedWrites
+ * @property {number} behindSeconds
+ */
+
+/**
  * @typedef {object} Stats
+ * @property {Region[]} regions
  * @property {"provisioned" | "serverless"} billing
  * @property {Clock} clock
  * @property {ContainerStats[]} containers

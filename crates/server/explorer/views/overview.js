@@ -10,6 +10,7 @@ import { toast } from "../ui/notices.js";
 import { billCard } from "./bill.js";
 import { containerTable } from "./container-table.js";
 import { newContainerButton } from "./create.js";
+import { regionsCard } from "./regions.js";
 import { requestsCard } from "./requests.js";
 
 export function overview() {
@@ -23,6 +24,7 @@ export function overview() {
     "page",
     pageHeader("Overview", badge(`${account.billing} billing`), newContainerButton()),
     containerTable(),
+    regionsCard(),
     h("div", "with-aside", requestsCard(), h("div", "stack", bill, settings)),
   );
 }

@@ -3,6 +3,7 @@
 mod cert;
 mod clock;
 mod fault;
+mod region;
 mod requests;
 mod snapshot;
 mod split;
@@ -31,6 +32,8 @@ pub(super) enum Command {
     Stats(stats::Args),
     /// Split a physical partition of a container in two
     Split(split::Args),
+    /// Show the regions, take one down, change its lag or fail over to it
+    Region(region::Args),
     /// Show the latest requests, with their charges
     Requests(requests::Args),
     /// Make chosen requests fail, wait or lose their connection
@@ -59,6 +62,7 @@ impl Command {
             Self::Ttl(args) => ttl::run(&client, args).await,
             Self::Stats(args) => stats::run(&client, args).await,
             Self::Split(args) => split::run(&client, args).await,
+            Self::Region(args) => region::run(&client, args).await,
             Self::Requests(args) => requests::run(&client, args).await,
             Self::Fault(args) => fault::run(&client, args).await,
             Self::Snapshot(args) => snapshot::run(&client, args).await,
