@@ -62,8 +62,10 @@
 //! | `query` | The compiled [`Query`] |
 //! | `exec`, `plan` | Pages and continuations; the [`Plan`] by which SDKs query many partitions |
 //! | `condition`, `computed` | The condition of a patch; the rules for computed properties |
+//! | `shape`, `advice` | A query without its values; how it could be written to cost less |
 
 mod access;
+mod advice;
 mod bind;
 mod computed;
 mod condition;
@@ -84,9 +86,11 @@ mod program;
 mod query;
 mod request;
 mod search;
+mod shape;
 mod syntax;
 
 pub use access::Access;
+pub use advice::Advice;
 pub use computed::{check_computed_property, check_stored_computed_property};
 pub use condition::Condition;
 pub use error::{Fault, QueryError, Span};

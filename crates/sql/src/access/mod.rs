@@ -34,6 +34,18 @@ pub struct Access {
 }
 
 impl Access {
+    /// The lookups that every match must pass, whether or not the policy has their indexes.
+    pub fn required_lookups(&self) -> impl Iterator<Item = (&ItemPath, &KeySet)> {
+        let parts = [&self.predicate, &self.unserved].into_iter().flat_map(|whole| match whole {
+            Predicate::All(parts) => &parts[..],
+            other => std::slice::from_ref(other),
+        });
+        parts.filter_map(|part| match part {
+            Predicate::Lookup(path, keys) => Some((path, keys)),
+            _ => None,
+        })
+    }
+
     /// The keys that a matching document can have at a path, indexed or not; `None` if any.
     pub(crate) fn keys_at(&self, path: &ItemPath) -> Option<KeySet> {
         common_keys_at([&self.predicate, &self.unserved], path)

@@ -3,6 +3,7 @@
 mod ast;
 mod expression;
 mod lexer;
+mod literals;
 mod operand;
 mod parser;
 mod printer;
@@ -11,4 +12,5 @@ mod tests;
 pub(crate) use crate::error::Span;
 pub(crate) use ast::*;
 pub(crate) use lexer::parameter_len;
+pub(crate) use literals::without_literals;
 pub(crate) use parser::{Dialect, parse};

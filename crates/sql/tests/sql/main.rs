@@ -9,3 +9,4 @@ mod paging;
 mod scripts;
 mod sdk_queries;
 mod search;
+mod shapes;
