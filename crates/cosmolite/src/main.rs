@@ -23,6 +23,9 @@ fn main() -> ExitCode {
     {
         return ExitCode::SUCCESS;
     }
-    eprintln!("error: {error:#}");
+    if let Some(misuse) = error.downcast_ref::<clap::Error>() {
+        misuse.exit();
+    }
+    cli::remark(format_args!("error: {error:#}"));
     ExitCode::FAILURE
 }

@@ -7,16 +7,17 @@ use cosmolite_model::{Rid, Text};
 
 use crate::admin::recovery::{self, OpenError};
 use crate::admin::snapshots::{self, Snapshot, Snapshots};
-use crate::admin::{regions, report, transfer};
+use crate::admin::{absence, regions, report, transfer};
 use crate::catalog::Shared;
 use crate::catalog::notes::Notes;
 use crate::support::clock::Clock;
 use crate::support::halt::until_done;
 use crate::support::recorder::Recorder;
 use crate::{
-    ClockReading, Config, ContainerPath, Context, Declaration, Error, ExportPage, Image,
-    ImportError, Journal, Name, Receipt, RegionChange, Reply, Request, Result, Settings, Stats,
-    Thread, Ticket, Topology, Yield, access, background, ops,
+    Absence, ClockReading, Config, ContainerPath, Context, Declaration, Error, Explanation,
+    ExportPage, Image, ImportError, Journal, Miss, Name, QueryRequest, Receipt, RegionChange,
+    Reply, Request, Result, Settings, Stats, Thread, Ticket, Topology, Yield, access, background,
+    ops,
 };
 
 /// One database account. All its methods are safe to call from many threads at once.
@@ -247,12 +248,41 @@ impl Account {
         items: &[T],
         only_check: bool,
     ) -> Result<(), ImportError> {
-        ops::txn::import(&self.shared, path, items, only_check)
+        ops::txn::import(&self.shared, path, items, only_check, false)
+    }
+
+    /// As [`Self::import_items`], but an item that has a `_ts` keeps it, and so its age.
+    pub fn import_items_with_ts<T: AsRef<[u8]>>(
+        &self,
+        path: &ContainerPath,
+        items: &[T],
+        only_check: bool,
+    ) -> Result<(), ImportError> {
+        ops::txn::import(&self.shared, path, items, only_check, true)
     }
 
     /// Start with `first` at 0. It may block.
     pub fn export_items(&self, path: &ContainerPath, first: u64) -> Result<ExportPage> {
-        transfer::export_items(&self.shared, path, first)
+        transfer::export_items(&self.shared, path, first, false)
+    }
+
+    /// As [`Self::export_items`], but each item has its `_ts`.
+    pub fn export_items_with_ts(&self, path: &ContainerPath, first: u64) -> Result<ExportPage> {
+        transfer::export_items(&self.shared, path, first, true)
+    }
+
+    /// Runs a query to its end, uncharged, and again under a better policy if there is one. It blocks.
+    pub fn explain(&self, path: &ContainerPath, request: &QueryRequest) -> Result<Explanation> {
+        ops::explain(&self.shared, path, request)
+    }
+
+    /// The likely cause of each miss, if one can be found. It reads the whole container.
+    pub fn explain_misses(
+        &self,
+        path: &ContainerPath,
+        misses: &[Miss],
+    ) -> Result<Vec<Option<Absence>>> {
+        Ok(absence::explain(self.shared.catalog().container(path)?, misses, self.clock().now))
     }
 
     fn move_clock<E>(&self, change: impl FnOnce(&Clock) -> Result<(), E>) -> Result<(), E> {

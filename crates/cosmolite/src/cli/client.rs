@@ -4,11 +4,11 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Error, Result, anyhow, bail};
 use bytes::Bytes;
 use cosmolite::AccountKey;
 use http::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
-use http::{Method, Request, Response, StatusCode, request};
+use http::{HeaderValue, Method, Request, Response, StatusCode, request};
 use http_body_util::Full;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
@@ -21,6 +21,14 @@ use super::rest;
 
 /// Long enough for a clock advance that purges millions of items.
 const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
+
+/// The emulator's answer to a request that it would not carry out.
+#[derive(Debug, thiserror::Error)]
+#[error("{text}")]
+struct Refusal {
+    status: StatusCode,
+    text: String,
+}
 
 pub(super) struct Client {
     address: SocketAddr,
@@ -85,29 +93,57 @@ impl Client {
         request: request::Builder,
         body: String,
     ) -> Result<T> {
+        let reply = self.accept(self.fetch(request, body).await?)?;
+        serde_json::from_slice(reply.body()).with_context(|| self.not_cosmolite())
+    }
+
+    /// Returns the reply, whatever its status.
+    pub(super) async fn fetch(
+        &self,
+        request: request::Builder,
+        body: String,
+    ) -> Result<Response<Bytes>> {
         let address = self.address;
-        let request = request
-            .header(HOST, address.to_string())
-            .header(CONTENT_TYPE, "application/json")
-            .body(Full::from(body))?;
+        let mut request = request.header(HOST, address.to_string()).body(Full::from(body))?;
+        let json = HeaderValue::from_static("application/json");
+        request.headers_mut().entry(CONTENT_TYPE).or_insert(json);
         let exchange = timeout(REPLY_TIMEOUT, self.exchange(request)).await;
-        let reply = exchange.unwrap_or_else(|late| Err(late.into())).map_err(|cause| {
+        exchange.unwrap_or_else(|late| Err(late.into())).map_err(|cause| {
             anyhow!(
                 "no emulator answers at {address} ({cause}); start one with 'cosmolite', or name \
                  its port with --port"
             )
-        })?;
+        })
+    }
 
-        let stranger = || format!("what answers at {address} is not Cosmolite; check --port");
+    /// Turns a reply that is no success into an error.
+    pub(super) fn accept(&self, reply: Response<Bytes>) -> Result<Response<Bytes>> {
         match reply.status() {
-            status if status.is_success() => {
-                serde_json::from_slice(reply.body()).with_context(stranger)
+            status if status.is_success() => Ok(reply),
+            status @ StatusCode::UNAUTHORIZED => {
+                let address = self.address;
+                let text = format!("the emulator at {address} has another key; pass it with --key");
+                bail!(Refusal { status, text })
             }
-            StatusCode::UNAUTHORIZED => {
-                bail!("the emulator at {address} has another key; pass it with --key")
+            status => {
+                let text = refusal_text(reply.body()).with_context(|| self.not_cosmolite())?;
+                bail!(Refusal { status, text })
             }
-            _ => bail!(refusal_text(reply.body()).with_context(stranger)?),
         }
+    }
+
+    /// The status of the reply that caused the error, if one did.
+    pub(super) fn status_of(error: &Error) -> Option<StatusCode> {
+        error.downcast_ref().map(|refusal: &Refusal| refusal.status)
+    }
+
+    /// Rewords a 404, since the service's text does not say what is missing.
+    pub(super) fn when_absent(error: Error, text: impl FnOnce() -> String) -> Error {
+        if Self::status_of(&error) == Some(StatusCode::NOT_FOUND) { anyhow!(text()) } else { error }
+    }
+
+    fn not_cosmolite(&self) -> String {
+        format!("what answers at {} is not Cosmolite; check --port", self.address)
     }
 
     async fn exchange(&self, request: Request<Full<Bytes>>) -> Result<Response<Bytes>> {

@@ -11,7 +11,9 @@ use cosmolite::Emulator;
 use tempfile::TempPath;
 
 use self::system::Supervisor;
-use super::flags::{ServeFlags, Target};
+use super::client::Client;
+use super::cost::{CostFlags, Gate};
+use super::flags::{Host, ServeFlags, Target};
 use super::serve;
 
 /// The statuses that a shell gives.
@@ -34,11 +36,14 @@ pub(super) struct Args {
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
     #[command(flatten)]
+    cost: CostFlags,
+    #[command(flatten)]
     pub(super) flags: ServeFlags,
 }
 
 pub(super) async fn run(args: Args, target: Target) -> Result<ExitCode> {
     let (program, arguments) = args.command.split_first().context("name a command to run")?;
+    let gate = Gate::new(args.cost)?;
     let emulator = serve::start(args.flags.into_config(target)?)?;
     serve::warn_if_exposed(&emulator);
 
@@ -51,14 +56,26 @@ pub(super) async fn run(args: Args, target: Target) -> Result<ExitCode> {
     match command.spawn() {
         Ok(child) => {
             let status = supervisor.wait(child).await.context("cannot wait for the command")?;
+            let passes = match gate {
+                // A command that fails may have stopped halfway, so its costs say nothing.
+                Some(gate) if status == ExitCode::SUCCESS => {
+                    gate.judge(&client_of(&emulator)).await
+                }
+                _ => Ok(true),
+            };
             emulator.stop()?;
-            Ok(status)
+            Ok(if passes? { status } else { ExitCode::FAILURE })
         }
         Err(error) => {
             eprintln!("error: cannot run '{}': {error}", program.display());
             Ok(if error.kind() == ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN }.into())
         }
     }
+}
+
+fn client_of(emulator: &Emulator) -> Client {
+    let (address, key) = (emulator.address(), Some(emulator.key().clone()));
+    Client::new(Target { host: Host(Some(address.ip())), port: Some(address.port()), key })
 }
 
 fn describe(emulator: &Emulator, command: &mut Command, files: &mut TemporaryFiles) -> Result<()> {

@@ -5,11 +5,14 @@
 //! | Module | Job |
 //! |---|---|
 //! | `table`, `time` | Columns, durations and dates as text |
+//! | `operands`, `text_file`, `output` | The words after a subcommand; files that people edit; results |
 //! | `log`, `stop` | The log, and what tells a server to stop |
 //! | `region_flags` | The flags that give the account its regions |
 //! | `flags`, `environment` | The flags that subcommands share, and unknown variables |
+//! | `config_file` | `cosmolite.toml` |
 //! | `rest` | Signed HTTP requests |
 //! | `client` | Calls to a running emulator |
+//! | `cost` | The cost gate of `exec` |
 //! | `serve` | The command with no subcommand |
 //! | `exec`, `container` | The other subcommands that serve |
 //! | `commands` | The subcommands that call a running emulator |
@@ -19,23 +22,29 @@
 mod client;
 mod commands;
 mod compare;
+mod config_file;
 mod container;
+mod cost;
 mod environment;
 mod exec;
 mod flags;
 mod forecast;
 mod log;
+mod operands;
+mod output;
 mod region_flags;
 mod rest;
 mod serve;
 mod stop;
 mod table;
+mod text_file;
 mod time;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use self::flags::Target;
+pub(crate) use self::output::remark;
 use anyhow::Result;
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
@@ -47,13 +56,15 @@ Examples:
   cosmolite                        Serve on https://localhost:8081
   cosmolite --port 0 --throttle    Serve on a free port, and answer 429 as Azure does
   cosmolite exec -- npm test       Run a command against an emulator of its own
-  cosmolite ttl shop carts 90d     Expire the items of shop/carts after 90 days
+  cosmolite ls shop/carts          List the items of a container
+  cosmolite ttl shop/carts 90d     Expire them after 90 days
   cosmolite clock advance 90d      Let those days pass
   cosmolite stats                  See what expired, and what it cost";
 
 /// A local Azure Cosmos DB (NoSQL API) emulator. With no command, it serves.
 #[derive(Parser)]
 #[command(name = "cosmolite", version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(arg = config_file::flag())]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -80,7 +91,7 @@ enum Command {
 }
 
 pub(crate) fn run() -> Result<ExitCode> {
-    let mut definition = Cli::command();
+    let mut definition = config_file::apply(Cli::command())?;
     let Cli { command, target, serve } =
         parse(&mut definition).unwrap_or_else(|error| error.exit());
     log::start(match &command {

@@ -158,3 +158,24 @@ impl Drop for Served {
         self.child.wait().unwrap();
     }
 }
+
+pub(crate) fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| line.parse().unwrap()).collect()
+}
+
+/// A server with a frozen clock, and `count` orders of three customers in `shop/orders`.
+pub(crate) fn shop(count: usize, create_flags: &[&str]) -> Served {
+    let served = Served::start(&["--clock-frozen", "--clock-start", "2030-01-01"]);
+    served
+        .run(&[&["create", "shop/orders", "--partition-key", "/customer"], create_flags].concat());
+    let order = |n| {
+        let customer = ["ann", "bob", "zoë"][n % 3];
+        format!(
+            r#"{{"id":"{n}","customer":"{customer}","n":{n},"gift wrap":{},"tags":["t{n}"]}}"#,
+            n == 7
+        )
+    };
+    let orders: Vec<_> = (0..count).map(order).collect();
+    served.call("POST", "/_cosmolite/items/shop/orders", &[], &orders.join("\n"));
+    served
+}

@@ -2,19 +2,25 @@
 #![cfg(test)]
 
 mod compare;
+mod config_file;
+#[cfg(unix)]
+mod cost_gate;
 mod crashes;
 mod data_folder;
 mod embedding;
 #[cfg(unix)]
 mod exec;
+mod explain;
 mod fixture;
 mod forecast;
 mod forecast_accuracy;
+mod keep_ts;
 mod region_command;
 mod regions;
 mod sample;
 mod seeds;
 mod serving;
+mod shell;
 mod stricter_rules;
 mod subcommands;
 mod time_zone;

@@ -104,6 +104,7 @@ fn restart_meters(shared: &Shared, catalog: &Catalog) {
     }
     catalog.meters().iter().for_each(|(meter, _)| meter.restart(now));
     catalog.containers().for_each(|it| it.count(|counters| *counters = Counters::default()));
+    catalog.containers().for_each(|it| it.tombstones.clear());
 }
 
 /// The snapshots that an account keeps. One that is let go is freed with no lock held.

@@ -26,6 +26,7 @@ pub(crate) fn export_items(
     shared: &Shared,
     path: &ContainerPath,
     first: u64,
+    with_ts: bool,
 ) -> Result<ExportPage> {
     replication::catch_up_all(shared);
     let contents = shared.catalog().container(path)?.replica.read(State::snapshot);
@@ -37,6 +38,9 @@ pub(crate) fn export_items(
             break;
         }
         page.lines.push_str(item.document.user_members());
+        if with_ts {
+            page.lines.push_str(&format!(",\"_ts\":{}", item.ts()));
+        }
         page.lines.push_str("}\n");
     }
     Ok(page)

@@ -202,6 +202,9 @@ pub struct QueryRequest {
     pub optimistic_direct_execution: bool,
     pub metrics: bool,
     pub index_metrics: Option<IndexMetricsFormat>,
+    pub advice: bool,
+    /// The engine merges the rows of all key ranges, which the service leaves to an SDK.
+    pub merge_ranges: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 mod charge;
 mod config;
 mod data;
+mod diagnosis;
 mod error;
 mod journal;
 mod metadata;
@@ -28,6 +29,7 @@ pub use data::{
     Batch, BatchEntry, BatchMode, ChangeFeedMode, ChangeFeedRequest, DataCall, IndexMetricsFormat,
     ItemAction, ItemOperation, QueryRequest, Scope, Triggers,
 };
+pub use diagnosis::{Absence, Explanation, Miss};
 pub use error::{Error, Result};
 pub use journal::{
     AccountState, ClockState, ContainerImage, Event, Image, ItemState, Journal, RangeState, Record,

@@ -207,6 +207,12 @@ pub struct QueryDiagnostics {
     pub requires_distribution: Option<bool>,
     /// It read items that no index had picked, or that its filter then dropped.
     pub scanned: bool,
+    /// JSON, not yet encoded for a header. It is absent if there is no advice to give.
+    pub advice: Option<String>,
+    /// The text without its values. Every query of a client on items has it.
+    pub shape: Option<String>,
+    /// What the page cost only because its time ran out, so that another page has to follow.
+    pub timeout_charge: Charge,
 }
 
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::catalog::Container;
+use crate::catalog::{Container, ItemHash, Tombstone};
 use crate::metering::{Meter, PurgeBudget, cost};
 use crate::store::{COMMITS_PER_LATCH, Change, Contents, Item, Stamp, State, fetched_ahead};
 use crate::support::recorder::Recorder;
@@ -79,6 +79,11 @@ fn spend_second(queues: &[Queue<'_>], budget: &mut PurgeBudget, second: u32) -> 
     }
 }
 
+fn tombstone(item: &Item, contents: &Contents) -> Tombstone {
+    let deadline = item.deadline(&contents.definition.ttl).unwrap_or_default();
+    Tombstone { item: ItemHash::of(&item.key, &item.id), deadline: deadline as u32 }
+}
+
 /// The expired items of one physical partition of a container.
 #[derive(Clone)]
 struct Queue<'a> {
@@ -139,6 +144,8 @@ impl Queue<'_> {
                 costs.push(cost);
                 paid_for.push((Change::new(Event::Expired, Arc::clone(item)), Stamp::free_at(at)));
             }
+            let buried = paid_for.iter().map(|(change, _)| tombstone(&change.item, contents));
+            self.container.tombstones.add(buried.collect());
             paid_for
         };
         // A container that is being rebuilt or has been deleted gives up nothing.

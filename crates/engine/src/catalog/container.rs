@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use cosmolite_model::{ChildKind, Etag, Rid};
 use parking_lot::Mutex;
 
-use super::{Followers, KeyLocks, Replicating, notes};
+use super::{Followers, KeyLocks, Replicating, Tombstones, notes};
 use crate::metering::{Counters, Meter};
 use crate::schema::{Definition, KeyDefinition};
 use crate::store::{Contents, Garbage, KeyRange, Partition, Replica, State};
@@ -24,6 +24,7 @@ pub(crate) struct Container {
     pub(crate) followers: Followers,
     /// The locks hold across all regions.
     pub(crate) key_locks: KeyLocks,
+    pub(crate) tombstones: Tombstones,
     counters: Mutex<Counters>,
     next_number: AtomicU64,
 }
@@ -66,6 +67,7 @@ impl Container {
             replica: Replica::new(state),
             followers: Followers::default(),
             key_locks: KeyLocks::default(),
+            tombstones: Tombstones::default(),
             counters: Mutex::default(),
             next_number: AtomicU64::new(next_number),
         }

@@ -10,6 +10,7 @@ mod followers;
 mod key_locks;
 pub(crate) mod notes;
 mod shared;
+mod tombstones;
 mod tree;
 
 pub(crate) use container::Container;
@@ -18,4 +19,5 @@ pub(crate) use follower::{Follower, Site};
 pub(crate) use followers::{Followers, Replicating};
 pub(crate) use key_locks::{KeyGuard, KeyLocks, Keys};
 pub(crate) use shared::{CatalogWriter, Maintenance, Shared};
+pub(crate) use tombstones::{ItemHash, Tombstone, Tombstones};
 pub(crate) use tree::{Catalog, Feed};

@@ -16,6 +16,7 @@ pub(crate) mod txn;
 
 use std::sync::Arc;
 
+pub(crate) use self::query::explain;
 use self::txn::{Call, Route, routing};
 use crate::access::AccessScope;
 use crate::catalog::{Catalog, Shared};

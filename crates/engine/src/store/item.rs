@@ -92,8 +92,13 @@ impl Item {
 
     /// Nothing marks an item as expired, so a change of policy hides or brings back items at once.
     pub(crate) fn is_expired(&self, ttl: &TtlPolicy, now: u32) -> bool {
-        let has_passed = |secs| u64::from(now) >= self.lifetime_start(ttl) + u64::from(secs);
-        matches!(ttl.applied_to(self.lifetime), Lifetime::Secs(secs) if has_passed(secs))
+        self.deadline(ttl).is_some_and(|deadline| u64::from(now) >= deadline)
+    }
+
+    /// The second at which the item expires, if it ever does.
+    pub(crate) fn deadline(&self, ttl: &TtlPolicy) -> Option<u64> {
+        let Lifetime::Secs(secs) = ttl.applied_to(self.lifetime) else { return None };
+        Some(self.lifetime_start(ttl) + u64::from(secs))
     }
 
     /// The second from which the item's lifetime counts.

@@ -8,7 +8,7 @@ use super::headers::is_true;
 use super::{Call, Channel, Route};
 
 /// Fault rules and the request log use these names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum OperationKind {
     Create,

@@ -1,6 +1,8 @@
 //! What the server keeps for one account, and what happens between a call and its answer.
 
 mod control;
+mod costs;
+mod details;
 mod endpoints;
 pub(crate) mod faults;
 mod memory;
@@ -19,6 +21,7 @@ use cosmolite_engine::{Account, RegionId, Result};
 use serde_json::Value;
 
 pub use self::control::Control;
+use self::costs::Costs;
 use self::endpoints::Endpoints;
 pub(crate) use self::endpoints::OpenPort;
 pub use self::endpoints::{Outage, region_host_names};
@@ -37,6 +40,7 @@ use crate::protocol::account::account_document;
 
 pub(crate) struct Runtime {
     pub(crate) account: Arc<Account>,
+    pub(crate) costs: Costs,
     pub(crate) endpoints: Endpoints,
     pub(crate) faults: FaultRules,
     pub(crate) log: RequestLog,
@@ -50,6 +54,7 @@ impl Runtime {
         let account = Arc::new(account);
         Self {
             endpoints: Endpoints::new(Arc::clone(&account)),
+            costs: Costs::default(),
             faults: FaultRules::default(),
             log: RequestLog::default(),
             memory: Arc::default(),

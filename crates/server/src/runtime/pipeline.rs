@@ -12,6 +12,8 @@ use cosmolite_engine::{
 };
 use serde_json::Value;
 
+use super::costs::Cost;
+use super::details::Details;
 use super::faults::{DropPoint, Fault};
 use super::request_log::{Entry, Notes, QueryText};
 use super::summary::Summary;
@@ -43,6 +45,7 @@ impl Pipeline {
             Err(error) => return Ok(error.into()),
         };
         let summary = Summary::of(kind, &route, call.region, &self.runtime);
+        let details = Details::of(call, &route);
         let admitted = self.admit(call, kind, route);
         // A request that is refused anyway uses up no rule.
         let Runtime { account, faults, .. } = &*self.runtime;
@@ -50,16 +53,21 @@ impl Pipeline {
         let foreign_status = fault.as_ref().and_then(|fault| fault.foreign_status);
         let is_dropped = fault.as_ref().is_some_and(|fault| fault.drop.is_some());
         let query = admitted.as_ref().ok().and_then(QueryText::of);
-        let mut notes = Notes { query, fault: fault.is_some(), scanned: false };
+        let mut notes = Notes { query, fault: fault.is_some(), scanned: false, details };
         let injected = match fault {
             // The future is boxed, so that other requests do not carry the room for its timer.
             Some(fault) => Box::pin(inject(fault)).await,
             None => Ok(()),
         };
         let answer = match injected.and(admitted) {
-            Ok(task) => self.perform(call, task, client, &mut notes).await,
+            Ok(task) => {
+                // A client that loses the reply sends the request again, and that one counts.
+                let counted_as = (!is_dropped).then_some(&summary);
+                self.perform(call, task, client, counted_as, &mut notes).await
+            }
             Err(error) => Answer { foreign_status, ..error.into() },
         };
+        notes.details.note_answer(call, kind, &answer);
         self.runtime.log.push(Entry::new(summary, notes, &answer, trace.elapsed()));
         if is_dropped { Err(DropConnection) } else { Ok(answer) }
     }
@@ -91,6 +99,7 @@ impl Pipeline {
         call: &Call<'_>,
         task: Task<'_>,
         client: &Client,
+        counted_as: Option<&Summary>,
         notes: &mut Notes,
     ) -> Answer {
         let account = &self.runtime.account;
@@ -98,10 +107,16 @@ impl Pipeline {
         match task {
             Task::Execute(request) => {
                 let writes = request.operation.writes();
-                let Reply { result, receipt } = match self.execute(request).await {
+                let reply = match self.execute(request).await {
                     Ok(reply) => reply,
                     Err(error) => return error.into(),
                 };
+                let is_later_page = call.headers.continuation.is_some_and(|it| !it.is_empty());
+                if let Some((summary, cost)) = counted_as.zip(Cost::of(&reply, is_later_page)) {
+                    self.runtime.costs.add(summary, cost);
+                }
+                notes.details.note_reply(&reply, account);
+                let Reply { result, receipt } = reply;
                 notes.scanned =
                     matches!(&result, Ok(Outcome::Page(page)) if page.diagnostics.scanned);
                 let content = result.and_then(|outcome| Content::of(call, outcome));

@@ -1,13 +1,14 @@
 //! The most recent requests, for tests to assert on and for people to look at.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use cosmolite_engine::{Charge, DataCall, MetadataAction, Operation};
+use cosmolite_engine::{Account, Charge, ContainerPath, DataCall, MetadataAction, Miss, Operation};
 use cosmolite_model::json;
 use parking_lot::Mutex;
 use serde::{Serialize, Serializer};
 
+use super::details::Details;
 use super::summary::Summary;
 use crate::protocol::{Answer, Task};
 
@@ -37,6 +38,8 @@ pub(super) struct Notes {
     pub(super) scanned: bool,
     /// A fault rule applied to the request.
     pub(super) fault: bool,
+    #[serde(flatten)]
+    pub(super) details: Details,
 }
 
 /// The text is taken from a query's body only when somebody reads the log, unless the body is long.
@@ -95,6 +98,30 @@ impl Entry {
     }
 }
 
+/// Looks for the causes of 404s, with one pass over each container. Returns the indexes of those
+/// entries. That waits until somebody reads the log, so it costs a request nothing.
+fn explain_misses(entries: &mut [Entry], account: &Account) -> Vec<usize> {
+    let mut by_container: BTreeMap<_, (Vec<usize>, Vec<Miss>)> = BTreeMap::new();
+    for (index, Entry { summary, notes, .. }) in entries.iter().enumerate() {
+        if let Some(miss) = notes.details.unexplained_miss()
+            && let Some(ids) = summary.database.clone().zip(summary.container.clone())
+        {
+            by_container.entry(ids).or_default().extend([(index, miss)]);
+        }
+    }
+    let mut explained = Vec::new();
+    for ((database, container), (indexes, misses)) in by_container {
+        let found = account.explain_misses(&ContainerPath::by_id(&database, &container), &misses);
+        // A container that has been deleted explains nothing.
+        let mut causes = found.unwrap_or_default().into_iter();
+        for &index in &indexes {
+            entries[index].notes.details.explain_miss(causes.next().flatten());
+        }
+        explained.extend(indexes);
+    }
+    explained
+}
+
 #[derive(Default)]
 pub(crate) struct RequestLog(Mutex<Entries>);
 
@@ -115,9 +142,19 @@ impl RequestLog {
         entries.recent.push_back(Entry { sequence, ..entry });
     }
 
-    /// Returns the later entries, oldest first.
-    pub(crate) fn after(&self, sequence: u64) -> Vec<Entry> {
-        self.0.lock().recent.iter().filter(|entry| entry.sequence > sequence).cloned().collect()
+    /// Returns the later entries, oldest first. It may block.
+    pub(crate) fn after(&self, sequence: u64, account: &Account) -> Vec<Entry> {
+        let is_later = |entry: &&Entry| entry.sequence > sequence;
+        let mut later: Vec<_> = self.0.lock().recent.iter().filter(is_later).cloned().collect();
+        let explained = explain_misses(&mut later, account);
+        // The log keeps the causes, so that each is looked for once.
+        let recent = &mut self.0.lock().recent;
+        for entry in explained.into_iter().map(|index| &later[index]) {
+            if let Ok(at) = recent.binary_search_by_key(&entry.sequence, |it| it.sequence) {
+                recent[at].clone_from(entry);
+            }
+        }
+        later
     }
 
     pub(crate) fn clear(&self) {

@@ -2,16 +2,21 @@
 
 mod cert;
 mod clock;
+mod create;
+mod export;
 mod fault;
+mod import;
+mod items;
+mod query;
 mod region;
 mod requests;
+mod resources;
+mod service;
 mod snapshot;
 mod split;
 mod stats;
-mod transfer;
+mod throttle;
 mod ttl;
-
-use std::io::{self, Write};
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -21,9 +26,26 @@ use serde_json::json;
 
 use super::client::Client;
 use super::flags::Target;
+use super::output::print;
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// Run a query, or explain what it costs
+    Query(query::Args),
+    /// List the databases, a database's containers, or a container's items
+    Ls(resources::ListArgs),
+    /// Show a database, a container or an item
+    Get(resources::GetArgs),
+    /// Create or replace items
+    Put(items::PutArgs),
+    /// Delete a database, a container or an item
+    Rm(resources::RemoveArgs),
+    /// Create a database or a container
+    Create(create::CreateArgs),
+    /// Show or set a container's indexing policy
+    Index(create::IndexArgs),
+    /// Show whether requests over the throughput are refused, or turn that on or off
+    Throttle(throttle::Args),
     /// Show, advance, freeze or resume a running emulator's clock
     Clock(clock::Args),
     /// Show or set a container's default time to live
@@ -40,10 +62,10 @@ pub(super) enum Command {
     Fault(fault::Args),
     /// Save the whole state under a name, or return to it
     Snapshot(snapshot::Args),
-    /// Write everything to a folder that --seed and 'import' read
-    Export(transfer::ExportArgs),
+    /// Write everything, or one container, in a form that --seed and 'import' read
+    Export(export::Args),
     /// Load a seed folder, or a file of items, into a running emulator
-    Import(transfer::ImportArgs),
+    Import(import::Args),
     /// Return to the seed, or to no data, with the clock and settings as they started
     Reset {
         /// Needed if the emulator has a --data-path
@@ -58,6 +80,14 @@ impl Command {
     pub(super) async fn run(self, target: Target) -> Result<()> {
         let client = Client::new(target);
         let output = match self {
+            Self::Query(args) => query::run(&client, args).await,
+            Self::Ls(args) => resources::list(&client, args).await,
+            Self::Get(args) => resources::get(&client, args).await,
+            Self::Put(args) => items::put(&client, args).await,
+            Self::Rm(args) => resources::remove(&client, args).await,
+            Self::Create(args) => create::create(&client, args).await,
+            Self::Index(args) => create::index(&client, args).await,
+            Self::Throttle(args) => throttle::run(&client, args).await,
             Self::Clock(args) => clock::run(&client, args).await,
             Self::Ttl(args) => ttl::run(&client, args).await,
             Self::Stats(args) => stats::run(&client, args).await,
@@ -66,18 +96,13 @@ impl Command {
             Self::Requests(args) => requests::run(&client, args).await,
             Self::Fault(args) => fault::run(&client, args).await,
             Self::Snapshot(args) => snapshot::run(&client, args).await,
-            Self::Export(args) => transfer::export(&client, args).await,
-            Self::Import(args) => transfer::import(&client, args).await,
+            Self::Export(args) => export::run(&client, args).await,
+            Self::Import(args) => import::run(&client, args).await,
             Self::Reset { force } => reset(&client, force).await,
-            Self::Cert(args) => return print(&cert::run(args)?),
+            Self::Cert(args) => return Ok(print(cert::run(args)?)?),
         };
-        print(output?.as_bytes())
+        Ok(print(output?)?)
     }
-}
-
-fn print(output: &[u8]) -> Result<()> {
-    let mut stdout = io::stdout();
-    Ok(stdout.write_all(output).and_then(|()| stdout.flush())?)
 }
 
 async fn reset(client: &Client, force: bool) -> Result<String> {

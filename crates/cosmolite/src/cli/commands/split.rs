@@ -4,13 +4,13 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::cli::client::Client;
+use crate::cli::operands::{ContainerName, Operands};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The database's id
-    database: String,
-    /// The container's id
-    container: String,
+    /// The container
+    #[arg(value_name = "DB/CONTAINER", required = true)]
+    words: Vec<String>,
     /// The id of the partition key range to split [default: the widest]
     #[arg(long, value_name = "ID")]
     range: Option<u32>,
@@ -22,7 +22,9 @@ struct Split {
 }
 
 pub(super) async fn run(client: &Client, args: Args) -> Result<String> {
-    let Args { database, container, range } = args;
+    let (mut operands, range) = (Operands::new(args.words), args.range);
+    let ContainerName { database, container } = operands.container()?;
+    operands.finish()?;
     let body = json!({ "database": database, "container": container, "range": range });
     let split = client.control(Method::POST, "split", Some(body)).await;
     let Split { children: [low, high] } =

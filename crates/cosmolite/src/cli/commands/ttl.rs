@@ -1,27 +1,24 @@
-use anyhow::{Context, Result};
-use http::Method;
-use http::header::IF_MATCH;
-use serde_json::{Map, Value};
+use anyhow::Result;
 
+use super::service::Service;
 use crate::cli::client::Client;
+use crate::cli::operands::{Operands, misuse};
 use crate::cli::time::{format_duration, parse_duration};
 
 #[derive(clap::Args)]
+#[command(override_usage = "cosmolite ttl [OPTIONS] <DB/CONTAINER> [SETTING]")]
 pub(crate) struct Args {
-    /// The database's id
-    database: String,
-    /// The container's id
-    container: String,
-    /// 'off', 'on' (only items with a ttl of their own expire), or a duration such as 90d
-    #[arg(value_parser = parse_setting)]
-    setting: Option<Setting>,
+    /// The container, and then 'off', 'on' (only items with a ttl of their own expire), or a
+    /// duration such as 90d
+    #[arg(value_name = "ARGUMENT", required = true)]
+    words: Vec<String>,
 }
 
 /// A container's `defaultTtl`.
 #[derive(Clone, Copy)]
-struct Setting(Option<i64>);
+pub(super) struct Setting(pub(super) Option<i64>);
 
-fn parse_setting(text: &str) -> Result<Setting, String> {
+pub(super) fn parse_setting(text: &str) -> Result<Setting, String> {
     Ok(Setting(match text {
         "off" => None,
         "on" => Some(-1),
@@ -40,20 +37,19 @@ pub(super) fn describe(default_ttl: Option<i64>) -> String {
 
 /// Replaces the container as an SDK would, so the service's rules apply.
 pub(super) async fn run(client: &Client, args: Args) -> Result<String> {
-    let path = ["dbs", &args.database, "colls", &args.container];
-    let name = format!("{}/{}", args.database, args.container);
-    let read = client.send(client.signed(Method::GET, &path)?, None).await;
-    let mut container: Map<String, Value> = read.with_context(|| format!("cannot read {name}"))?;
+    let mut operands = Operands::new(args.words);
+    let (name, setting) = (operands.container()?, operands.optional());
+    operands.finish()?;
+    let parse = |text: String| {
+        parse_setting(&text).map_err(|form| misuse(format!("invalid value '{text}': {form}")))
+    };
+    let setting = setting.map(parse).transpose()?;
 
-    if let Some(Setting(default_ttl)) = args.setting {
-        match default_ttl {
-            Some(seconds) => container.insert("defaultTtl".to_owned(), seconds.into()),
-            None => container.shift_remove("defaultTtl"),
-        };
-        let etag = container.get("_etag").and_then(Value::as_str).unwrap_or_default();
-        let request = client.signed(Method::PUT, &path)?.header(IF_MATCH, etag);
-        let replaced = client.send(request, Some(container.into())).await;
-        container = replaced.with_context(|| format!("cannot change {name}"))?;
+    let service = Service::new(client);
+    let mut container = service.container(&name).await?;
+    if let Some(Setting(default_ttl)) = setting {
+        container["defaultTtl"] = default_ttl.into();
+        container = service.replace_container(&name, container).await?;
     }
-    Ok(format!("{name}: TTL {}\n", describe(container.get("defaultTtl").and_then(Value::as_i64))))
+    Ok(format!("{name}: TTL {}\n", describe(container["defaultTtl"].as_i64())))
 }

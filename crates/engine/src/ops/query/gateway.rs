@@ -16,7 +16,8 @@ const AFTER_THE_LAST_ROW: &str = r#"{"token":null,"range":{"min":"FF","max":"FF"
 pub(super) fn serves(call: &Call<'_>, request: &QueryRequest) -> bool {
     let Scope { key, range_id, epk } = &request.scope;
     let names_keys = call.container.key.range(key.as_ref()) != Ok(None);
-    !call.context.direct && !names_keys && range_id.is_none() && epk.is_none()
+    let goes_straight = call.context.direct || request.merge_ranges;
+    !goes_straight && !names_keys && range_id.is_none() && epk.is_none()
 }
 
 pub(super) fn check(call: &Call<'_>, query: &Query, request: &QueryRequest) -> Result<()> {

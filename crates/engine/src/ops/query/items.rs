@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cosmolite_model::{ChildKind, RidKind};
-use cosmolite_sql::{Query, QueryError, Udfs};
+use cosmolite_sql::{Query, QueryError, QuerySpec, Udfs};
+use serde_json::{Value, json};
 
 use super::index_metrics::IndexUse;
 use super::source::{ViewSource, missing_indexes, missing_vectors};
@@ -12,21 +13,21 @@ use super::{compile, gateway, into_reply, run_page, udfs};
 use crate::catalog::Feed;
 use crate::metering::{QueryPage, cost};
 use crate::ops::txn::{Call, Deadline};
-use crate::schema::{CompositeColumn, Definition, policy};
+use crate::schema::{Definition, policy};
 use crate::store::View;
 use crate::store::index::{Index, VectorColumn};
 use crate::support::clock::Moment;
 use crate::support::halt::Attempt;
 use crate::{
-    Outcome, Page, Paging, QueryDiagnostics, QueryMetrics, QueryRequest, Scope, ScriptTimer, Work,
+    Charge, Outcome, Page, Paging, QueryDiagnostics, QueryMetrics, QueryRequest, ScriptTimer, Work,
     Yield,
 };
 
 pub(crate) fn execute(call: &mut Call<'_>, request: &QueryRequest) -> Attempt<Outcome> {
     let definition = call.container.replica.definition();
     let prepared = PreparedQuery::new(call, &definition, request)?;
-    let view = indexed_view(call, &prepared, &request.scope)?;
-    let timer = (!prepared.query.udf_names().is_empty()).then(|| call.shared.clock.script_timer());
+    let view = prepared.indexed_view(call)?;
+    let timer = prepared.udf_timer(call);
     let goes_range_by_range =
         gateway::serves(call, request) && prepared.query.runs_range_by_range();
     let mut run = |view: &View, paging: &Paging| {
@@ -37,24 +38,28 @@ pub(crate) fn execute(call: &mut Call<'_>, request: &QueryRequest) -> Attempt<Ou
         true => gateway::walk(&view, &request.paging, run)?,
         false => Some(run(&view, &request.paging)?),
     };
-    match page {
-        Some(page) => Ok(Outcome::Page(page)),
+    let mut page = match page {
+        Some(page) => page,
         None => {
             call.admit_view(&view)?;
-            let (rows, row_count, continuation, work) = Default::default();
-            Ok(Outcome::Page(
-                prepared.reply(call, cosmolite_sql::Page { rows, row_count, continuation, work }),
-            ))
+            prepared.reply(call, empty_page())
         }
-    }
+    };
+    page.diagnostics.shape = Some(prepared.spec.shape());
+    Ok(Outcome::Page(page))
+}
+
+fn empty_page() -> cosmolite_sql::Page {
+    let (rows, row_count, continuation, work) = Default::default();
+    cosmolite_sql::Page { rows, row_count, continuation, work }
 }
 
 /// A query that has been compiled and found fit to run, for a client or for a script.
 pub(crate) struct PreparedQuery<'a> {
     request: &'a QueryRequest,
+    definition: &'a Definition,
+    spec: QuerySpec,
     query: Arc<Query>,
-    text: String,
-    composite: Option<&'a [CompositeColumn]>,
     compiling: Duration,
     planning: Duration,
     prepared_at: Instant,
@@ -68,12 +73,12 @@ impl<'a> PreparedQuery<'a> {
         request: &'a QueryRequest,
     ) -> Attempt<Self> {
         let started_at = Instant::now();
-        let (query, text) = compile(&request.body, definition, call.thread, Work::Read)?;
+        let (query, spec) = compile(&request.body, definition, call.thread, Work::Read)?;
         let query = Arc::new(query);
         let compiling = started_at.elapsed();
         gateway::check(call, &query, request)?;
         query.check_sortable()?;
-        let composite = policy::check_order(definition, query.order())?;
+        policy::check_order(definition, query.order())?;
         if !query.udf_names().is_empty() {
             call.thread.require(Work::Script)?;
         } else if query.has_slow_calls() {
@@ -81,7 +86,25 @@ impl<'a> PreparedQuery<'a> {
         }
         let prepared_at = Instant::now();
         let planning = prepared_at - started_at - compiling;
-        Ok(Self { request, query, text, composite, compiling, planning, prepared_at })
+        Ok(Self { request, definition, spec, query, compiling, planning, prepared_at })
+    }
+
+    /// The scope, narrowed to the key that the filter names, with the indexes that it can use.
+    pub(super) fn indexed_view(&self, call: &Call<'_>) -> Attempt<View> {
+        let mut view = call.view(&self.request.scope)?;
+        let pinned = self.query.pinned_keys(&call.container.key.schema);
+        if let Some(keys) = pinned.filter(|keys| view.keys.covers(keys)) {
+            view.keys = keys;
+        }
+        if !self.build_indexes(call, &view)? {
+            return Ok(view);
+        }
+        let View { keys, .. } = view;
+        Ok(View { keys, ..call.view(&self.request.scope)? })
+    }
+
+    pub(super) fn udf_timer(&self, call: &Call<'_>) -> Option<ScriptTimer> {
+        (!self.query.udf_names().is_empty()).then(|| call.shared.clock.script_timer())
     }
 
     /// Says whether the view lacked any. Only later snapshots have them.
@@ -105,12 +128,28 @@ impl<'a> PreparedQuery<'a> {
         paging: &Paging,
         timer: Option<&ScriptTimer>,
     ) -> Attempt<Page> {
+        let (page, ran_out_of_time) = self.read(call, view, paging, timer)?;
+        let mut page = self.reply(call, page);
+        if ran_out_of_time && page.continuation.is_some() {
+            page.diagnostics.timeout_charge = self.charge(call, &empty_page());
+        }
+        Ok(page)
+    }
+
+    /// Runs one page with no charge, and says whether its time ran out.
+    pub(super) fn read(
+        &self,
+        call: &mut Call<'_>,
+        view: &View,
+        paging: &Paging,
+        timer: Option<&ScriptTimer>,
+    ) -> Attempt<(cosmolite_sql::Page, bool)> {
         let (thread, now) = (call.thread, call.now);
         let deadline = match timer {
             Some(timer) => Deadline::after(timer.time_for_page(), thread),
             None => Deadline::starting_now(thread),
         };
-        let page = match timer.filter(|_| !self.query.udf_names().is_empty()) {
+        Ok(match timer.filter(|_| !self.query.udf_names().is_empty()) {
             Some(timer) => {
                 let (query, view, paging) = (Arc::clone(&self.query), view.clone(), paging.clone());
                 udfs::supervised(call, self.query.udf_names(), timer, move |udfs| {
@@ -119,19 +158,28 @@ impl<'a> PreparedQuery<'a> {
             }
             None => deadline
                 .settle(read_page(&self.query, view, None, paging, now, &deadline), Work::Read)?,
-        };
-        Ok(self.reply(call, page))
+        })
+    }
+
+    pub(super) fn charge(&self, call: &Call<'_>, page: &cosmolite_sql::Page) -> Charge {
+        cost::query(&self.query, page, call.consistency())
+    }
+
+    pub(super) fn scanned(&self, page: &cosmolite_sql::Page) -> bool {
+        let uses_index = self.query.access().lookups > 0 || !self.query.order().is_empty();
+        let picked_by_index = if uses_index { page.work.documents_matched } else { 0 };
+        page.work.documents_loaded > picked_by_index
     }
 
     fn reply(&self, call: &mut Call<'_>, page: cosmolite_sql::Page) -> Page {
         let counted = QueryPage {
-            text: &self.text,
+            text: &self.spec.text,
             body: &self.request.body,
             is_first: self.request.paging.continuation.as_deref().is_none_or(str::is_empty),
             by_key: self.is_by_key(),
             items_loaded: page.work.documents_loaded,
         };
-        call.spend_on_query(&counted, cost::query(&self.query, &page, call.consistency()));
+        call.spend_on_query(&counted, self.charge(call, &page));
         let diagnostics = self.diagnostics(&page);
         into_reply(
             page,
@@ -145,20 +193,22 @@ impl<'a> PreparedQuery<'a> {
     }
 
     fn diagnostics(&self, page: &cosmolite_sql::Page) -> QueryDiagnostics {
-        let Self { request, ref query, composite, compiling, planning, prepared_at, .. } = *self;
+        let Self { request, definition, ref query, compiling, planning, prepared_at, .. } = *self;
         let by_key = self.is_by_key();
         let metrics = || QueryMetrics { compiling, planning, running: prepared_at.elapsed(), page };
-        let uses_index = query.access().lookups > 0 || !query.order().is_empty();
-        let picked_by_index = if uses_index { page.work.documents_matched } else { 0 };
+        let advice = request.advice.then(|| query.advice()).filter(|advice| !advice.is_empty());
+        let entry = |advice: &cosmolite_sql::Advice| json!({ "Id": advice.id, "Params": [] });
         QueryDiagnostics {
+            advice: advice.map(|advice| Value::from_iter(advice.iter().map(entry)).to_string()),
             metrics: request.metrics.then(|| metrics().to_string()),
             index_metrics: request
                 .index_metrics
-                .map(|it| IndexUse::of(query, composite, by_key).to_json(it)),
-            scanned: page.work.documents_loaded > picked_by_index,
+                .map(|it| IndexUse::of(query, definition, by_key).to_json(it)),
+            scanned: self.scanned(page),
             requires_distribution: request
                 .optimistic_direct_execution
                 .then(|| query.needs_merging()),
+            ..QueryDiagnostics::default()
         }
     }
 }
@@ -170,21 +220,7 @@ fn read_page(
     paging: &Paging,
     now: Moment,
     deadline: &Deadline,
-) -> Result<cosmolite_sql::Page, QueryError> {
+) -> Result<(cosmolite_sql::Page, bool), QueryError> {
     let source = ViewSource::new(view, deadline, query.documents_wanted(paging.size.rows()));
-    run_page(query, &source, udfs, paging, now, deadline)
-}
-
-/// The scope, narrowed to the key that the filter names, with the indexes that the query can use.
-fn indexed_view(call: &Call<'_>, prepared: &PreparedQuery<'_>, scope: &Scope) -> Attempt<View> {
-    let mut view = call.view(scope)?;
-    let pinned = prepared.query.pinned_keys(&call.container.key.schema);
-    if let Some(keys) = pinned.filter(|keys| view.keys.covers(keys)) {
-        view.keys = keys;
-    }
-    if !prepared.build_indexes(call, &view)? {
-        return Ok(view);
-    }
-    let View { keys, .. } = view;
-    Ok(View { keys, ..call.view(scope)? })
+    Ok((run_page(query, &source, udfs, paging, now, deadline)?, deadline.was_reached()))
 }

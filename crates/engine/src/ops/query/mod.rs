@@ -1,10 +1,12 @@
 //! Queries. The language is in `cosmolite_sql`; here it meets snapshots, indexes, the indexing
 //! policy and charges. A query reads one snapshot and holds no lock.
 
+mod explain;
 mod gateway;
 mod index_metrics;
 mod items;
 mod source;
+mod suggestions;
 mod udfs;
 
 use cosmolite_model::Document;
@@ -13,6 +15,7 @@ use cosmolite_sql::{
     Udfs,
 };
 
+pub(crate) use self::explain::explain;
 pub(crate) use self::items::{PreparedQuery, execute};
 use super::txn::{Call, Deadline};
 use crate::catalog::Feed;
@@ -49,16 +52,16 @@ pub(crate) fn over_resources(
     Ok(into_reply(page, feed, QueryDiagnostics::default()))
 }
 
-/// Also returns the query's text.
+/// Also returns what the body asked for.
 fn compile(
     body: &[u8],
     schema: &dyn Schema,
     thread: Thread,
     work: Work,
-) -> Attempt<(Query, String)> {
+) -> Attempt<(Query, QuerySpec)> {
     Deadline::allow_compiling(body.len(), thread, work)?;
     let spec = QuerySpec::parse(body)?;
-    Ok((Query::compile(&spec, schema)?, spec.text))
+    Ok((Query::compile(&spec, schema)?, spec))
 }
 
 fn run_page(

@@ -43,6 +43,10 @@ impl Deadline {
         self.was_reached.get()
     }
 
+    pub(crate) fn was_reached(&self) -> bool {
+        self.was_reached.get()
+    }
+
     /// Discards what was cut short inline, so that a client never sees a page that depends on
     /// which thread ran it.
     pub(crate) fn settle<T>(&self, outcome: Result<T, QueryError>, work: Work) -> Attempt<T> {

@@ -2,6 +2,7 @@
 //! to what an application asks of the service.
 
 mod account;
+mod explain;
 mod regions;
 mod request;
 mod transfer;
@@ -22,7 +23,7 @@ use crate::protocol::{BaseUrl, Viewpoint, overloaded};
 use crate::runtime::{Client, Control, RegionList, Runtime};
 
 const ROUTES: &str = "health, clock, stats, settings, reset, split, snapshots, faults, requests, \
-                      declarations, items, regions, failover";
+                      costs, explain, declarations, items, regions, failover";
 
 /// The name of the control route that `path` is for, if any.
 pub(crate) fn route(path: &str) -> Option<&str> {
@@ -98,11 +99,18 @@ pub(crate) async fn answer(
         ("DELETE", ["faults", id]) => faults.remove(id).and_then(|()| reply(json!({}))),
         ("GET", ["requests"]) => {
             let sequence = parameter(query, "after")?;
-            api.inspect(move |it| Ok(json!({ "requests": it.log.after(sequence) }))).await
+            api.inspect(move |it| Ok(json!({ "requests": it.log.after(sequence, &it.account) })))
+                .await
         }
         ("DELETE", ["requests"]) => {
             log.clear();
             reply(json!({}))
+        }
+
+        ("GET", ["costs"]) => api.inspect(|it| Ok(json!({ "costs": it.costs.lines() }))).await,
+        ("POST", ["explain", database, container]) => {
+            let path = ContainerPath::by_id(database, container);
+            api.inspect(move |it| explain::explain(&it.account, &path, parse(&body)?)).await
         }
 
         ("GET", ["declarations"]) => {
@@ -114,13 +122,18 @@ pub(crate) async fn answer(
         ("GET", ["items", database, container]) => {
             let path = ContainerPath::by_id(database, container);
             let first = parameter(query, "from")?;
-            api.inspect(move |it| it.account.export_items(&path, first)).await
+            let export = match parameter(query, "keepTs")? {
+                true => Account::export_items_with_ts,
+                false => Account::export_items,
+            };
+            api.inspect(move |it| export(&it.account, &path, first)).await
         }
         ("POST", ["items", database, container]) => {
             let path = ContainerPath::by_id(database, container);
-            let only_check = parameter(query, "check")?;
-            let import =
-                move |it: &Runtime| transfer::import(&it.account, &path, &body, only_check);
+            let (only_check, keep_ts) = (parameter(query, "check")?, parameter(query, "keepTs")?);
+            let import = move |it: &Runtime| {
+                transfer::import(&it.account, &path, &body, only_check, keep_ts)
+            };
             if only_check { api.inspect(import).await } else { api.change(import).await }
         }
 

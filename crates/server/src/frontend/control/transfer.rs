@@ -24,6 +24,7 @@ pub(super) fn import(
     path: &ContainerPath,
     body: &[u8],
     only_check: bool,
+    keep_ts: bool,
 ) -> Result<Value> {
     let lines = (1..).zip(body.split(|&byte| byte == b'\n'));
     let (numbers, items): (Vec<usize>, Vec<_>) =
@@ -34,6 +35,7 @@ pub(super) fn import(
         }
         error
     };
-    account.import_items(path, &items, only_check).map_err(name_line)?;
+    let import = if keep_ts { Account::import_items_with_ts } else { Account::import_items };
+    import(account, path, &items, only_check).map_err(name_line)?;
     Ok(json!({ "items": items.len() }))
 }

@@ -144,6 +144,7 @@ impl Tokens {
             continuation,
             query_metrics,
             index_metrics,
+            query_advice,
             requires_distribution,
         } = content;
         self.text(header::ETAG, etag)?;
@@ -152,6 +153,7 @@ impl Tokens {
         self.text(header::CONTINUATION, continuation)?;
         self.text(header::QUERY_METRICS, query_metrics)?;
         self.text(header::INDEX_METRICS, index_metrics)?;
+        self.text(header::QUERY_ADVICE, query_advice)?;
         self.flag(header::REQUIRES_DISTRIBUTION, requires_distribution);
         Ok(body)
     }

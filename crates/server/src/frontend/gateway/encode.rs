@@ -120,6 +120,7 @@ fn content(
         continuation,
         query_metrics,
         index_metrics,
+        query_advice,
         requires_distribution,
     } = content;
     response.optional(header::SUBSTATUS, substatus);
@@ -132,6 +133,7 @@ fn content(
     response.optional(header::CONTINUATION, continuation);
     response.optional(header::QUERY_METRICS, query_metrics);
     response.optional(header::INDEX_METRICS, index_metrics);
+    response.optional(header::QUERY_ADVICE, query_advice);
     response.optional(header::REQUIRES_DISTRIBUTION, requires_distribution);
     if is_account {
         // Attachments are refused, so they have no room and use none. Java needs both numbers.

@@ -36,6 +36,8 @@ pub(crate) struct Content {
     pub(crate) query_metrics: Option<String>,
     /// The JSON is encoded as the client's version of these metrics expects.
     pub(crate) index_metrics: Option<String>,
+    /// The JSON is percent-encoded.
+    pub(crate) query_advice: Option<String>,
     pub(crate) requires_distribution: Option<bool>,
 }
 
@@ -71,6 +73,7 @@ impl Content {
             continuation: None,
             query_metrics: None,
             index_metrics: None,
+            query_advice: None,
             requires_distribution: None,
         }
     }
@@ -116,7 +119,7 @@ impl Content {
     fn with_page(self, call: &Call<'_>, page: Page) -> Result<Self> {
         let body = envelope(&page).into();
         let Page { kind: _, parent: _, rows: _, count, continuation, etag, diagnostics } = page;
-        let QueryDiagnostics { metrics, index_metrics, requires_distribution, scanned: _ } =
+        let QueryDiagnostics { metrics, index_metrics, requires_distribution, advice, .. } =
             diagnostics;
         if continuation.is_some() {
             check_continuation_limit(call)?;
@@ -132,6 +135,7 @@ impl Content {
             continuation,
             query_metrics: metrics,
             index_metrics: index_metrics.map(encode),
+            query_advice: advice.map(|json| escape_component(&json).to_string()),
             requires_distribution,
             ..self
         })

@@ -126,6 +126,8 @@ fn query(call: &Call<'_>) -> Result<QueryRequest> {
         optimistic_direct_execution: is_true(headers.optimistic_direct_execution),
         metrics: is_true(headers.query_metrics),
         index_metrics: index_metrics_v2.or(index_metrics_v1),
+        advice: is_true(headers.query_advice),
+        merge_ranges: is_true(headers.merge_ranges),
     })
 }
 

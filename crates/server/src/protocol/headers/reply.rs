@@ -49,6 +49,7 @@ reply_headers! {
     CONTINUATION: "x-ms-continuation", Some(0x03);
     QUERY_METRICS: "x-ms-documentdb-query-metrics", Some(0x28);
     INDEX_METRICS: "x-ms-cosmos-index-utilization", Some(0x44);
+    QUERY_ADVICE: "x-ms-cosmos-query-advice", Some(0x75);
     REQUIRES_DISTRIBUTION: "x-ms-cosmos-query-requiresdistribution", Some(0x66);
     SCRIPT_LOG: "x-ms-documentdb-script-log-results", Some(0x25);
 
@@ -91,7 +92,6 @@ pub(super) const OMITTED: &[&str] = &[
     "x-ms-offer-replace-pending",
     "x-ms-restore-state",
     // These belong to features that Cosmolite lacks.
-    "x-ms-cosmos-query-advice",
     "x-ms-databaseaccount-consumed-mb",
     "x-ms-databaseaccount-provisioned-mb",
     "x-ms-databaseaccount-reserved-mb",

@@ -72,6 +72,9 @@ request_headers! {
         query_metrics: "x-ms-documentdb-populatequerymetrics" | 0x42, Flag;
         index_metrics: "x-ms-cosmos-populateindexmetrics" | 0xA9, Flag;
         index_metrics_v2: "x-ms-cosmos-populateindexmetrics-v2" | 0xC2, Flag;
+        query_advice: "x-ms-cosmos-populatequeryadvice" | 0xDA, Flag;
+        // This is Cosmolite's own. `cosmolite query` sends it, having no SDK to merge key ranges.
+        merge_ranges: "x-cosmolite-merge-ranges", Flag;
 
         offer_throughput: "x-ms-offer-throughput", Text;
         offer_autoscale: "x-ms-cosmos-offer-autopilot-settings", Text;
@@ -173,7 +176,6 @@ request_headers! {
         "x-ms-documentdb-query-enable-low-precision-order-by" | 0x27, Flag;
         "x-ms-documentdb-disable-ru-per-minute-usage" | 0x41, Flag;
         "x-ms-offer-is-ru-per-minute-throughput-enabled", Flag;
-        "x-ms-cosmos-populatequeryadvice" | 0xDA, Flag;
         "x-ms-documentdb-populatecollectionthroughputinfo" | 0x48, Flag;
         "x-ms-cosmosdb-populaterestorestatus", Flag;
         // A trigger runs only when a request includes it.

@@ -1,5 +1,6 @@
 //! Loading items that come with no request: from a seed, or from a file. They are not charged.
 
+use cosmolite_model::Body;
 use foldhash::HashSet;
 
 use super::{Transaction, UniqueEntry, unique_entries, validation};
@@ -18,6 +19,7 @@ pub(crate) fn import<T: AsRef<[u8]>>(
     path: &ContainerPath,
     items: &[T],
     only_check: bool,
+    keep_ts: bool,
 ) -> Result<(), ImportError> {
     shared.recorder.check_writable()?;
     let (catalog, context) = (shared.catalog(), Context::default());
@@ -35,7 +37,11 @@ pub(crate) fn import<T: AsRef<[u8]>>(
     let drafts = drafts(items, &container.replica.definition())?;
     let keys: Keys = drafts.iter().map(|(draft, _)| draft.key.clone()).collect();
     let lease = until_done(|_| Halt::separate(Lease::on_hub(&call, keys.clone())))??;
+    let mut times = vec![lease.now; items.len()];
     for (index, (draft, _)) in drafts.iter().enumerate() {
+        if keep_ts {
+            times[index] = stated_ts(items[index].as_ref(), lease.now).map_err(at(index))?;
+        }
         check_unique_values(&call, &lease, draft).map_err(at(index))?;
     }
     if only_check {
@@ -46,6 +52,7 @@ pub(crate) fn import<T: AsRef<[u8]>>(
     let _atomic = shared.recorder.group();
     for (index, (draft, key)) in drafts.into_iter().enumerate() {
         let mut transaction = Transaction::begin(&mut call, &lease, key);
+        transaction.ts = times[index];
         transaction
             .upsert(draft, &Conditions::default())
             .map_err(Halt::into_error)
@@ -53,6 +60,22 @@ pub(crate) fn import<T: AsRef<[u8]>>(
         transaction.commit(&mut call)?;
     }
     Ok(())
+}
+
+/// An item with no `_ts` is new. One from the future is refused, since its next write would take
+/// its `_ts` backwards.
+fn stated_ts(text: &[u8], now: u32) -> Result<u32> {
+    let body = Body::parse(text)?;
+    let Some(stated) = body.view().get("_ts") else { return Ok(now) };
+    let seconds = stated.as_number().and_then(|number| u32::try_from(number.as_i64()?).ok());
+    match seconds {
+        Some(ts) if ts <= now => Ok(ts),
+        Some(ts) => Err(Error::bad_request(format!(
+            "The _ts {ts} is later than the emulator's time. Advance the clock by {} seconds first.",
+            ts - now
+        ))),
+        None => Err(Error::bad_request("A _ts must be a whole number of seconds since 1970.")),
+    }
 }
 
 fn at(index: usize) -> impl Fn(Error) -> ImportError {

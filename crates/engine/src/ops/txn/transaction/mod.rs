@@ -34,6 +34,8 @@ pub(crate) struct Transaction<'a> {
     thread: Thread,
     consistency: Consistency,
     key: LogicalKey,
+    /// The `_ts` of what it writes. Only an import sets it to anything but the present.
+    ts: u32,
     changes: Vec<Change>,
     /// What those changes cost.
     charge: Charge,
@@ -69,6 +71,7 @@ impl<'a> Transaction<'a> {
             thread: call.thread,
             consistency: call.consistency(),
             key,
+            ts: lease.now,
             changes: Vec::new(),
             charge: Charge::ZERO,
             latest_change: HashMap::default(),

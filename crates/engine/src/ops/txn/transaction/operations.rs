@@ -132,8 +132,7 @@ impl Transaction<'_> {
         }
 
         let number = old.as_ref().map_or_else(|| self.container.take_number(), |old| old.number);
-        let item =
-            Item::new(draft, self.container.rid(), number, self.shared.ids.etag(self.lease.now));
+        let item = Item::new(draft, self.container.rid(), number, self.shared.ids.etag(self.ts));
         let subsecond_millis = (self.lease.stamp.millis % 1000) as u16;
         let item = Arc::new(Item { subsecond_millis, patched, ..item });
         let indexing = &self.lease.definition.indexing;

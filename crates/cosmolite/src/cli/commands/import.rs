@@ -1,91 +1,56 @@
-//! `export` and `import`.
-
-use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use cosmolite::seed::{self, Action, FolderWriter, IdRepairs, ItemFile, Step};
+use clap::builder::BoolishValueParser;
+use cosmolite::seed::{self, Action, IdRepairs, ItemFile, Step};
 use cosmolite::{AccountConfig, Billing, Config};
-use cosmolite_engine::{Account, ContainerPath, Declaration, ExportPage};
+use cosmolite_engine::{Account, ContainerPath, Declaration};
 use cosmolite_model::Body;
 use cosmolite_model::limits::REQUEST_BYTES_MAX;
 use http::Method;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::export::Declarations;
 use crate::cli::client::{Client, route};
-
-const STANDARD_INPUT: &str = "-";
-
-#[derive(clap::Args)]
-pub(crate) struct ExportArgs {
-    /// A new or empty folder
-    folder: PathBuf,
-}
+use crate::cli::operands::{ContainerName, Operands};
+use crate::cli::output::{counted, progress_bar};
+use crate::cli::text_file::STANDARD_STREAM;
 
 #[derive(clap::Args)]
-pub(crate) struct ImportArgs {
+pub(crate) struct Args {
     /// A seed folder, or a file of items: a JSON array, JSON Lines or a query's reply. '-' is standard input
     path: PathBuf,
-    /// For a file, the id of the database
-    #[arg(requires = "container")]
-    database: Option<String>,
-    /// For a file, the id of the container
-    container: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Declarations {
-    declarations: Vec<Declaration>,
+    /// For a file, the container that it goes into
+    #[arg(value_name = "DB/CONTAINER")]
+    words: Vec<String>,
+    /// Let each item keep its _ts, and so its age
+    #[arg(long, env = "COSMOLITE_KEEP_TS", value_parser = BoolishValueParser::new())]
+    keep_ts: bool,
 }
 
 #[derive(Deserialize)]
 struct Stats {
     billing: Billing,
-    containers: Vec<ContainerSize>,
+    clock: Clock,
 }
 
 #[derive(Deserialize)]
-struct ContainerSize {
-    database: String,
-    id: String,
-    items: u64,
+struct Clock {
+    now: u32,
 }
 
-pub(super) async fn export(client: &Client, args: ExportArgs) -> Result<String> {
-    let Declarations { declarations } = client.control(Method::GET, "declarations", None).await?;
-    let Stats { containers, .. } = client.control(Method::GET, "stats", None).await?;
-    let mut writer = FolderWriter::create(&args.folder)?;
-    writer.declare(&declarations)?;
-    let progress = progress_bar(containers.iter().map(|container| container.items).sum())?;
-    for ContainerSize { database, id, .. } in
-        containers.iter().filter(|container| container.items > 0)
-    {
-        let path = writer.items_file(database, id);
-        let cannot_write = || format!("cannot write {}", path.display());
-        let mut file = File::create(&path).with_context(cannot_write)?;
-        let mut next = Some(0);
-        while let Some(first) = next {
-            let route = format!("{}?from={first}", route(&["items", database, id]));
-            let page: ExportPage = client.control(Method::GET, &route, None).await?;
-            file.write_all(page.lines.as_bytes()).with_context(cannot_write)?;
-            progress.inc(page.lines.matches('\n').count() as u64);
-            next = page.next;
-        }
-    }
-    progress.finish_and_clear();
-    let (items, folder) = (progress.position(), args.folder.display());
-    Ok(format!("Exported {items} items of {} containers to {folder}.\n", containers.len()))
-}
-
-pub(super) async fn import(client: &Client, args: ImportArgs) -> Result<String> {
-    let steps = match (args.database, args.container) {
-        (Some(database), Some(container)) => {
+pub(super) async fn run(client: &Client, args: Args) -> Result<String> {
+    let (mut operands, keep_ts) = (Operands::new(args.words), args.keep_ts);
+    let destination = if operands.is_empty() { None } else { Some(operands.container()?) };
+    operands.finish()?;
+    let steps = match destination {
+        Some(ContainerName { database, container }) => {
             vec![Step { file: args.path, action: Action::LoadItems { database, container } }]
         }
-        _ if args.path == Path::new(STANDARD_INPUT)
+        _ if args.path == Path::new(STANDARD_STREAM)
             || args.path.exists() && !args.path.is_dir() =>
         {
             bail!("name the database and the container that {} goes into", args.path.display())
@@ -93,9 +58,9 @@ pub(super) async fn import(client: &Client, args: ImportArgs) -> Result<String> 
         _ => seed::read_folder(&args.path)?,
     };
     let Declarations { declarations } = client.control(Method::GET, "declarations", None).await?;
-    let mut files = rehearse(client, &declarations, &steps).await?.into_iter();
+    let mut files = rehearse(client, &declarations, &steps, keep_ts).await?.into_iter();
 
-    let (progress, mut repairs) = (progress_bar(0)?, IdRepairs::default());
+    let (progress, mut repairs, mut undated) = (progress_bar(0)?, IdRepairs::default(), 0);
     for Step { file, action } in &steps {
         match action {
             Action::Declare(declaration) => {
@@ -104,18 +69,31 @@ pub(super) async fn import(client: &Client, args: ImportArgs) -> Result<String> 
                 sent.with_context(|| file.display().to_string())?;
             }
             Action::LoadItems { database, container } => {
-                let route = route(&["items", database, container]);
+                let route = format!("{}?keepTs={keep_ts}", route(&["items", database, container]));
                 // A rehearsal has none of the stored items, whose unique keys may be in the way.
                 let check_first = has_unique_keys(&declarations, container);
                 let items = files.next().context("the rehearsal read every file of items")?;
                 load_items(client, &route, &items, check_first, &progress).await?;
                 repairs += items.id_repairs()?;
+                if keep_ts {
+                    undated += items.items()?.into_iter().filter(|item| !has_ts(item)).count();
+                }
             }
         }
     }
     progress.finish_and_clear();
+    if undated > 0 {
+        tracing::warn!(
+            "{} had no _ts, and so start their lifetime now; 'export --keep-ts' writes it",
+            counted(undated as u64, "item")
+        );
+    }
     let report = format!("Imported {} items. {repairs}", progress.position());
     Ok(format!("{}\n", report.trim_end()))
+}
+
+fn has_ts(item: &str) -> bool {
+    Body::parse(item.as_bytes()).is_ok_and(|body| body.view().get("_ts").is_some())
 }
 
 fn has_unique_keys(declarations: &[Declaration], container: &str) -> bool {
@@ -133,7 +111,7 @@ async fn load_items(
     let items = file.items()?;
     progress.inc_length(items.len() as u64);
     if check_first {
-        let route = format!("{route}?check=true");
+        let route = format!("{route}&check=true");
         upload(client, &route, file, &items, &ProgressBar::hidden()).await?;
     }
     upload(client, route, file, &items, progress).await
@@ -145,9 +123,16 @@ async fn rehearse(
     client: &Client,
     declarations: &[Declaration],
     steps: &[Step],
+    keep_ts: bool,
 ) -> Result<Vec<ItemFile>> {
-    let Stats { billing, .. } = client.control(Method::GET, "stats", None).await?;
-    let copy = Account::new(AccountConfig { billing, ..Config::default().account });
+    let Stats { billing, clock } = client.control(Method::GET, "stats", None).await?;
+    let clock_start = Some(clock.now);
+    let copy = Account::new(AccountConfig {
+        billing,
+        clock_start,
+        clock_frozen: true,
+        ..Config::default().account
+    });
     declarations.iter().try_for_each(|declaration| copy.declare(declaration))?;
     let exists = |database: &str, container: &str| {
         copy.stats().containers.iter().any(|held| held.database == database && held.id == container)
@@ -163,12 +148,19 @@ async fn rehearse(
                 "there is no container {database}/{container}; create it, or import a seed folder"
             );
         }
-        let file = if step.file == Path::new(STANDARD_INPUT) {
+        let file = if step.file == Path::new(STANDARD_STREAM) {
             ItemFile::from_reader("standard input", io::stdin().lock())?
         } else {
             ItemFile::read(&step.file)?
         };
-        file.load_into(&copy, &ContainerPath::by_id(database, container), true)?;
+        let path = ContainerPath::by_id(database, container);
+        file.load_into(&copy, &path, true)?;
+        if keep_ts {
+            let items = file.items()?;
+            copy.import_items_with_ts(&path, &items, true).map_err(|refusal| {
+                file.blame(refusal.index.map_or("", |index| items[index]), refusal.error)
+            })?;
+        }
         files.push(file);
     }
     Ok(files)
@@ -202,21 +194,24 @@ async fn upload(
 fn fill_request(items: &[&str]) -> Result<(String, usize)> {
     let mut lines = String::new();
     for (count, item) in items.iter().enumerate() {
-        let item = Body::parse_user_members(item.as_bytes())?;
+        let item = with_only_ts(item)?;
         if count > 0 {
-            if lines.len() + 1 + item.as_str().len() > REQUEST_BYTES_MAX {
+            if lines.len() + 1 + item.len() > REQUEST_BYTES_MAX {
                 return Ok((lines, count));
             }
             lines.push('\n');
         }
-        lines.push_str(item.as_str());
+        lines.push_str(&item);
     }
     Ok((lines, items.len()))
 }
 
-/// On standard error, and only if that is a terminal.
-fn progress_bar(items: u64) -> Result<ProgressBar> {
-    let style =
-        ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} items, {eta} left")?;
-    Ok(ProgressBar::new(items).with_style(style))
+/// The item on one line, with no system property but its `_ts`, which the emulator may drop too.
+fn with_only_ts(item: &str) -> Result<String> {
+    let body = Body::parse_user_members(item.as_bytes())?;
+    let whole = item.contains("\"_ts\"").then(|| Body::parse(item.as_bytes())).transpose()?;
+    Ok(match whole.as_ref().and_then(|whole| whole.view().get("_ts")) {
+        Some(ts) => body.with_members([("_ts", ts.to_value())]).as_str().to_owned(),
+        None => body.as_str().to_owned(),
+    })
 }
