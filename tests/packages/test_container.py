@@ -189,8 +189,42 @@ def test_the_vnext_flags_are_taken_beside_our_own(start, tmp_path):
     assert list((tmp_path / "elsewhere").glob("*.redb"))
 
 
-def test_init_scripts_are_refused_by_name(start):
-    assert "the .csh scripts in /seeds are not run" in start("--enable-init-data", "true", "--init-path", "/seeds").log
+def test_init_scripts_create_databases_containers_and_items(start, tmp_path):
+    (tmp_path / "init").mkdir()
+    (tmp_path / "init/01-shop.csh").write_text(
+        "\ufeff# The shop\r\nmkdb shop; mkcon lamps /maker --database=shop -scale manual -ru=500\r\n", encoding="utf-8"
+    )
+    (tmp_path / "init/02-lamps.csh").write_text(
+        """cd shop
+        mkitem -container lamps '{"id": "1", "maker": "o''neil # 1;"}'
+        cd lamps
+        mkitem --force [{"id": "2"},
+                        {"id": "3"}]
+        query "SELECT * FROM c"
+        """
+    )
+    container = start(ENABLE_INIT_DATA="true")
+    lamps = container.client().get_database_client("shop").get_container_client("lamps")
+    assert [item.get("maker") for item in lamps.read_all_items()] == ["o'neil # 1;", None, None]
+    assert lamps.get_throughput().offer_throughput == 500
+    assert "02-lamps.csh:6: 'query' is not run" in container.log
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("rmdb shop", "does not run 'rmdb'"),
+        ("mkcon c /pk", "give --database"),
+        ("mkdb $name", "variables"),
+        ("echo '{}' | mkitem", "pipes"),
+        ("mkdb other --colour red", "does not take 'colour'"),
+        ("mkdb 'other", "never closed"),
+    ],
+)
+def test_what_an_init_script_cannot_do_is_refused_by_name(start, tmp_path, command, words):
+    (tmp_path / "a.csh").write_text(f"mkdb shop\n{command}\n")
+    with pytest.raises(AssertionError, match=f"a.csh:2: .*{words}"):
+        start("--enable-init-data", "true", "--init-path", tmp_path)
 
 
 @pytest.mark.parametrize(("flags", "level"), [([], "Strong"), (["--consistency", "session"], "Session")])

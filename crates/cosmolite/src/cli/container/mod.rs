@@ -1,13 +1,15 @@
 //! The entry point of the image. It stands in for both of Microsoft's images, "classic" and "vNext".
 //! Generic variables such as `PORT` count only here, since a developer's shell has its own.
 
+mod init_scripts;
 mod options;
+mod statements;
 mod variables;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use cosmolite::{Emulator, StartError};
 
 pub(super) use self::options::Args;
@@ -20,7 +22,13 @@ const CERTIFICATE_FOLDER: &str = ".system/profiles/Client/AppData/Local/CosmosDB
 
 pub(super) async fn run(args: Args, target: Target) -> Result<()> {
     let signal = stop::signal()?;
-    let Plan { config, scheme, purposes, root } = args.into_plan(target)?;
+    let Plan { mut config, scheme, purposes, root, init_scripts } = args.into_plan(target)?;
+    let to_seed = |folder: PathBuf| init_scripts::to_seed(&folder, config.account.clone());
+    let seed = init_scripts.map(to_seed).transpose()?.flatten();
+    if let Some(seed) = &seed {
+        ensure!(config.seed.is_none(), "give --seed or ENABLE_INIT_DATA, not both");
+        config.seed = Some(seed.path().to_owned());
+    }
     let main_port = config.port;
     let emulator = serve::start(config).map_err(|error| match error {
         StartError::PortInUse(port) if port != main_port => {
@@ -28,6 +36,7 @@ pub(super) async fn run(args: Args, target: Target) -> Result<()> {
         }
         error => error.into(),
     })?;
+    drop(seed);
     let folder = root.join(CLASSIC_VOLUME).join(CERTIFICATE_FOLDER);
     if let Err(error) = export_certificate(&emulator, &folder) {
         tracing::warn!("cannot write emulator.pem in {}: {error}", folder.display());

@@ -56,11 +56,11 @@ struct ImageFlags {
     /// Another name for --consistency
     #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = consistency_level())]
     default_consistency_level: Option<Consistency>,
-    /// Only warns, since .csh scripts are not run. Use --seed
+    /// Start with what the .csh scripts of --init-path create
     #[arg(long, value_name = "BOOL", value_parser = parse_switch)]
     #[arg(num_args = 0..=1, default_missing_value = "true")]
     enable_init_data: Option<bool>,
-    /// The folder that the warning of --enable-init-data names [default: /init]
+    /// The folder of those scripts [default: /init]
     #[arg(long, value_name = "DIR")]
     init_path: Option<PathBuf>,
     /// The folder in which /data, /tmp/cosmos and /etc/hostname are looked for
@@ -105,6 +105,8 @@ pub(super) struct Plan {
     /// What each of the config's extra ports is for: a label and a path.
     pub(super) purposes: Vec<(&'static str, &'static str)>,
     pub(super) root: PathBuf,
+    /// The folder of the scripts to run, if any are to be.
+    pub(super) init_scripts: Option<PathBuf>,
 }
 
 impl Args {
@@ -120,7 +122,7 @@ impl Args {
         }
         let consistency = image.consistency().or(self.flags.consistency()).or(classic.consistency);
         let mut config = self.flags.into_config(target)?;
-        image.warn_of_init_data();
+        let init_scripts = image.init_scripts();
         let scheme = image.scheme();
 
         config.server.answers_probes = true;
@@ -132,7 +134,7 @@ impl Args {
         config.data_path = config.data_path.or_else(|| image.data_path(&classic));
         config.certificate = image.certificate(&config, classic.names);
         let purposes = image.add_ports(&mut config);
-        Ok(Plan { config, scheme, purposes, root: image.root })
+        Ok(Plan { config, scheme, purposes, init_scripts, root: image.root })
     }
 }
 
@@ -162,16 +164,11 @@ impl ImageFlags {
             .or_else(|| read_with("DEFAULT_CONSISTENCY_LEVEL", parse_consistency))
     }
 
-    fn warn_of_init_data(&self) {
+    fn init_scripts(&self) -> Option<PathBuf> {
         let variable = || read_with("ENABLE_INIT_DATA", parse_switch);
-        if self.enable_init_data.or_else(variable) == Some(true) {
-            let folder = self.init_path.clone().or_else(|| read("INIT_PATH"));
-            tracing::warn!(
-                "ignoring ENABLE_INIT_DATA (--enable-init-data): the .csh scripts in {} are not \
-                 run; initial data comes from --seed",
-                folder.unwrap_or_else(|| "/init".into()).display()
-            );
-        }
+        let folder = self.init_path.clone().or_else(|| read("INIT_PATH"));
+        let is_on = self.enable_init_data.or_else(variable) == Some(true);
+        is_on.then(|| folder.unwrap_or_else(|| self.root.join("init")))
     }
 
     /// A bare host gets our scheme, and our port unless it has one.

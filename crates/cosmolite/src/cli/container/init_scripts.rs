@@ -1,0 +1,181 @@
+//! Turns the `.csh` scripts of Microsoft's image into a seed.
+//!
+//! The scripts run on a scratch account, so that a refusal names its line, and the seed is an
+//! export of that account.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use cosmolite::AccountConfig;
+use cosmolite::seed::{FolderWriter, ItemFile};
+use cosmolite_engine::{Account, ContainerPath, Declaration, Place};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::statements::{Statement, Statements};
+use crate::cli::text_file;
+
+/// These commands only print, so the data is the same without them.
+const PRINTING: [&str; 4] = ["echo", "ls", "pwd", "query"];
+/// The shell takes this throughput when a script gives a scale and no number.
+const DEFAULT_RU: u32 = 1000;
+const DATABASE: [&str; 2] = ["database", "db"];
+const CONTAINER: [&str; 2] = ["container", "con"];
+
+/// `None` if the folder has no script.
+pub(super) fn to_seed(folder: &Path, config: AccountConfig) -> Result<Option<TempDir>> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_script = |path: &PathBuf| path.extension().is_some_and(|it| it == "csh");
+    let mut scripts: Vec<_> = entries.filter(is_script).collect();
+    if scripts.is_empty() {
+        tracing::warn!("ENABLE_INIT_DATA is on, but no .csh script is in {}", folder.display());
+        return Ok(None);
+    }
+    scripts.sort();
+    let mut shell = Shell { account: Account::new(config), location: Vec::new() };
+    for script in &scripts {
+        let text = text_file::read(script).with_context(|| script.display().to_string())?;
+        let mut statements = Statements::new(&text);
+        let ran = shell.run_all(&mut statements, script);
+        ran.with_context(|| format!("{}:{}", script.display(), statements.line()))?;
+    }
+    export(&shell.account).map(Some).context("cannot write the seed to a temporary folder")
+}
+
+fn export(account: &Account) -> Result<TempDir> {
+    let seed = tempfile::tempdir()?;
+    let mut writer = FolderWriter::create(seed.path())?;
+    writer.declare(&account.declarations())?;
+    for container in account.stats().containers.iter().filter(|it| it.items > 0) {
+        let path = ContainerPath::by_id(&container.database, &container.id);
+        let (mut lines, mut next) = (String::new(), Some(0));
+        while let Some(first) = next {
+            let page = account.export_items(&path, first)?;
+            lines += &page.lines;
+            next = page.next;
+        }
+        fs::write(writer.items_file(&container.database, &container.id), lines)?;
+    }
+    Ok(seed)
+}
+
+struct Shell {
+    account: Account,
+    /// The database and then the container that `cd` has entered.
+    location: Vec<String>,
+}
+
+impl Statement {
+    fn option(&mut self, names: [&str; 2]) -> Option<String> {
+        let at = self.options.iter().position(|(name, _)| names.contains(&name.as_str()))?;
+        Some(self.options.remove(at).1)
+    }
+
+    fn word(&mut self) -> Option<String> {
+        (!self.words.is_empty()).then(|| self.words.remove(0))
+    }
+}
+
+impl Shell {
+    fn run_all(&mut self, statements: &mut Statements<'_>, script: &Path) -> Result<()> {
+        while let Some(mut statement) = statements.read()? {
+            let command = statement.command.clone();
+            match command.as_str() {
+                "mkdb" => self.make_database(&mut statement)?,
+                "mkcon" => self.make_container(&mut statement)?,
+                "mkitem" => self.make_items(&mut statement)?,
+                "cd" => self.change_location(&mut statement)?,
+                _ if PRINTING.contains(&command.as_str()) => {
+                    let (script, line) = (script.display(), statements.line());
+                    tracing::warn!("{script}:{line}: '{command}' is not run, since it only prints");
+                    continue;
+                }
+                _ => bail!("Cosmolite does not run '{command}', only mkdb, mkcon, mkitem and cd"),
+            }
+            let options = statement.options.iter().map(|(name, _)| name);
+            if let Some(unused) = options.chain(&statement.words).next() {
+                bail!("Cosmolite's {command} does not take '{unused}'");
+            }
+        }
+        Ok(())
+    }
+
+    fn make_database(&self, statement: &mut Statement) -> Result<()> {
+        Ok(self.account.declare(&Declaration { place: Place::Database, body: body(statement)? })?)
+    }
+
+    fn make_container(&self, statement: &mut Statement) -> Result<()> {
+        let (database, mut body) = (self.level(statement, DATABASE, 0)?, body(statement)?);
+        let key = statement.word().context("mkcon needs the path of a partition key")?;
+        let paths = |list: &str| list.split(',').map(str::trim).collect::<Value>();
+        let kind = if key.contains(',') { "MultiHash" } else { "Hash" };
+        body["partitionKey"] = json!({ "paths": paths(&key), "kind": kind, "version": 2 });
+        if let Some(unique) = statement.word().or(statement.option(["unique_key"; 2])) {
+            body["uniqueKeyPolicy"] = json!({ "uniqueKeys": [{ "paths": paths(&unique) }] });
+        }
+        if let Some(policy) = statement.option(["index_policy", "ip"]) {
+            body["indexingPolicy"] = policy.parse().context("the index policy is not JSON")?;
+        }
+        Ok(self.account.declare(&Declaration { place: Place::Container { database }, body })?)
+    }
+
+    fn make_items(&self, statement: &mut Statement) -> Result<()> {
+        let database = self.level(statement, DATABASE, 0)?;
+        let path = ContainerPath::by_id(&database, &self.level(statement, CONTAINER, 1)?);
+        // Loading always replaces an item that has the same id.
+        statement.option(["force", "upsert"]);
+        let json = statement.word().context("mkitem needs an item, as JSON")?;
+        Ok(ItemFile::from_reader("mkitem", json.as_bytes())?.load_into(
+            &self.account,
+            &path,
+            false,
+        )?)
+    }
+
+    fn change_location(&mut self, statement: &mut Statement) -> Result<()> {
+        statement.option(["quiet", "q"]);
+        let (database, container) = (statement.option(DATABASE), statement.option(CONTAINER));
+        let path = match (statement.word(), database, container) {
+            (Some(path), ..) => path,
+            (None, None, Some(container)) => {
+                format!("/{}/{container}", self.level(statement, DATABASE, 0)?)
+            }
+            (None, database, container) => {
+                format!("/{}/{}", database.unwrap_or_default(), container.unwrap_or_default())
+            }
+        };
+        if path.starts_with('/') {
+            self.location.clear();
+        }
+        for step in path.split('/').filter(|step| !matches!(*step, "" | ".")) {
+            match step {
+                ".." => drop(self.location.pop()),
+                _ => self.location.push(step.to_owned()),
+            }
+        }
+        ensure!(self.location.len() <= 2, "'{path}' leads below a container");
+        Ok(())
+    }
+
+    /// The database or the container that a command works in.
+    fn level(&self, statement: &mut Statement, names: [&str; 2], depth: usize) -> Result<String> {
+        let named = statement.option(names).or_else(|| self.location.get(depth).cloned());
+        named.with_context(|| format!("give --{0}, or cd into a {0} first", names[0]))
+    }
+}
+
+/// The id and the throughput of a database or a container.
+fn body(statement: &mut Statement) -> Result<Value> {
+    let mut body = json!({ "id": statement.word().context("the name is missing")? });
+    let (scale, ru) = (statement.option(["scale", "s"]), statement.option(["ru"; 2]));
+    if scale.is_some() || ru.is_some() {
+        let member = match scale.unwrap_or_default().to_lowercase().as_str() {
+            "manual" | "m" => Declaration::MANUAL_THROUGHPUT,
+            _ => Declaration::AUTOSCALE_THROUGHPUT,
+        };
+        body[member] =
+            ru.map_or(Ok(DEFAULT_RU), |ru| ru.parse()).context("ru is no number")?.into();
+    }
+    Ok(body)
+}
