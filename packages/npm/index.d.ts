@@ -11,6 +11,11 @@ export class ControlError extends Error {
   readonly status: number;
 }
 
+/** A block spent more than its budget, or scanned when it must not. */
+export class BudgetError extends Error {
+  readonly costs: Cost[];
+}
+
 export interface Connection {
   readonly endpoint: string;
   readonly key: string;
@@ -57,6 +62,10 @@ export interface Emulator extends Connection, AsyncDisposable {
   clearFaults(): Promise<void>;
   /** The latest requests whose `sequence` is above `after`, oldest first. */
   requests(after?: number): Promise<LoggedRequest[]>;
+  /** Request units since the start, by container, operation and query shape. */
+  costs(): Promise<Cost[]>;
+  /** Runs the block, and rejects with a `BudgetError` if it has spent more. */
+  budget(requestUnits: number, block: () => unknown, options?: { allowScans?: boolean }): Promise<Spending>;
   /** Calls any route under `/_cosmolite/`, and returns its JSON. */
   control(method: string, route: string, body?: object): Promise<any>;
 }
@@ -167,6 +176,22 @@ export interface Fault extends Required<FaultRule> {
   hits: number;
 }
 
+export interface Cost {
+  database: string;
+  container: string;
+  operation: Operation;
+  query: string | null;
+  count: number;
+  charge: number;
+  scans: number;
+}
+
+export interface Spending {
+  charge: number;
+  /** The costliest comes first. */
+  costs: Cost[];
+}
+
 export interface LoggedRequest {
   sequence: number;
   operation: Operation;
@@ -177,6 +202,10 @@ export interface LoggedRequest {
   charge: number;
   durationMs: number;
   query: string | null;
+  id: string | null;
+  key: unknown[] | string | null;
+  message: string | null;
+  hint: string | null;
   scanned: boolean;
   fault: boolean;
 }

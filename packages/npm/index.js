@@ -5,6 +5,7 @@ const { request } = require("node:http");
 const { json } = require("node:stream/consumers");
 
 const { findBinary } = require("./binary.js");
+const { BudgetError, enforce } = require("./budget.js");
 const { launch } = require("./process.js");
 
 class ControlError extends Error {
@@ -33,6 +34,7 @@ async function start(...flags) {
   const region = (name) => `regions/${encodeURIComponent(name)}`;
   /** @type {(...request: Parameters<typeof control>) => Promise<import("./index.js").Region[]>} */
   const regions = async (...request) => (await control(...request)).regions;
+  const costs = async () => (await control("GET", "costs")).costs;
   return {
     ...banner,
     stop,
@@ -62,6 +64,8 @@ async function start(...flags) {
     faults: async () => (await control("GET", "faults")).faults,
     clearFaults: () => control("DELETE", "faults"),
     requests: async (after = 0) => (await control("GET", `requests?after=${after}`)).requests,
+    costs,
+    budget: (requestUnits, block, options) => enforce(costs, requestUnits, block, options),
   };
 }
 
@@ -114,4 +118,4 @@ async function call({ endpoint, key }, method, route, body) {
   return answer;
 }
 
-module.exports = { ControlError, findBinary, start };
+module.exports = { BudgetError, ControlError, findBinary, start };

@@ -50,7 +50,7 @@ function environment() {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !name.startsWith("COSMOLITE_") || INHERITED_VARIABLES.includes(name),
   );
-  return { ...Object.fromEntries(inherited), COSMOLITE_PORT: "0" };
+  return { ...Object.fromEntries(inherited), COSMOLITE_PORT: "0", COSMOLITE_CONFIG: "none" };
 }
 
 module.exports = { launch };

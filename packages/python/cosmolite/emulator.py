@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing
 from datetime import timedelta
 from http import HTTPStatus
 from http.client import HTTPConnection
@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal, cast
 from urllib.parse import quote, urlsplit
 
+from .budget import Cost, Spending, enforce
 from .errors import ControlError
 from .process import Process
 from .replies import Clock, ContainerStats, Fault, LoggedRequest, Operation, Outage, Region, Settings, Stats
@@ -157,6 +158,14 @@ class Emulator:
     def requests(self, *, after: int = 0) -> list[LoggedRequest]:
         """The latest requests whose `sequence` is above `after`, oldest first."""
         return list(self.control("GET", f"requests?after={after}")["requests"])
+
+    def costs(self) -> list[Cost]:
+        """Request units since the start, by container, operation and query shape."""
+        return list(self.control("GET", "costs")["costs"])
+
+    def budget(self, request_units: float, *, allow_scans: bool = True) -> AbstractContextManager[Spending]:
+        """Raises `BudgetError` at the end of a `with` block that has spent more."""
+        return enforce(self.costs, request_units, allow_scans)
 
     def control(self, method: str, route: str, body: Mapping[str, Any] | None = None) -> Any:
         """Calls any route under /_cosmolite/, and returns its JSON."""

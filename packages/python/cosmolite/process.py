@@ -86,4 +86,4 @@ def _environment() -> dict[str, str]:
         for name, value in os.environ.items()
         if not name.startswith("COSMOLITE_") or name in INHERITED_VARIABLES
     }
-    return {**inherited, "COSMOLITE_PORT": "0"}
+    return {**inherited, "COSMOLITE_PORT": "0", "COSMOLITE_CONFIG": "none"}

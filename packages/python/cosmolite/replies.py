@@ -126,5 +126,9 @@ class LoggedRequest(TypedDict):
     charge: float
     durationMs: float
     query: str | None
+    id: str | None
+    key: list[object] | str | None
+    message: str | None
+    hint: str | None
     scanned: bool
     fault: bool
