@@ -36,7 +36,8 @@ test("a second client misses a write unless it has the token", async (t) => {
 test("in a region that lags the SDK drops the token, and misses the write until it arrives", async (t) => {
   const emulator = await Emulator.start(t, ...REGIONS);
   const { headers } = await (await emulator.container()).items.create({ id: "a", pk: "p" });
-  const read = () => itemsFrom(emulator, EAST, WEST).item("a", "p").read({ sessionToken: headers["x-ms-session-token"] });
+  const sessionToken = headers["x-ms-session-token"];
+  const read = () => itemsFrom(emulator, EAST, WEST).item("a", "p").read({ sessionToken });
 
   assert.equal((await read()).statusCode, 404);
   assert.ok((await emulator.control("GET", "requests")).requests.some((entry) => entry.substatus === 1002));

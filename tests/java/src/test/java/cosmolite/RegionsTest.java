@@ -120,12 +120,15 @@ class RegionsTest {
             assertEquals(List.of(each.winner, each.winner), List.of(number(west), number(east)), each.name);
 
             var conflicts = east.readAllConflicts(null).collectList().block();
-            assertEquals(each.inFeed, conflicts.stream().map(it -> it.getItem(JsonNode.class).get("n").asInt()).toList());
+            var losers = conflicts.stream().map(it -> it.getItem(JsonNode.class).get("n").asInt());
+            assertEquals(each.inFeed, losers.toList());
             var ids = conflicts.stream().map(CosmosConflictProperties::getId).toList();
-            assertEquals(ids, east.queryConflicts("SELECT * FROM c").map(CosmosConflictProperties::getId).collectList().block());
+            var queried = east.queryConflicts("SELECT * FROM c").map(CosmosConflictProperties::getId);
+            assertEquals(ids, queried.collectList().block());
             for (var id : ids) {
-                assertEquals(id, east.getConflict(id).read(new CosmosConflictRequestOptions(P)).block().getProperties().getId());
-                east.getConflict(id).delete(new CosmosConflictRequestOptions(P)).block();
+                var underKey = new CosmosConflictRequestOptions(P);
+                assertEquals(id, east.getConflict(id).read(underKey).block().getProperties().getId());
+                east.getConflict(id).delete(underKey).block();
             }
             assertEquals(0, west.readAllConflicts(null).count().block());
         }
@@ -156,10 +159,14 @@ class RegionsTest {
         return client;
     }
 
-    private static CosmosAsyncContainer container(CosmosAsyncClient client, String id, ConflictResolutionPolicy policy) {
+    private static CosmosAsyncContainer container(
+            CosmosAsyncClient client, String id, ConflictResolutionPolicy policy) {
         var settings = new CosmosContainerProperties(id, "/pk");
+        if (policy != null) {
+            settings.setConflictResolutionPolicy(policy);
+        }
         client.createDatabaseIfNotExists("db").block();
-        client.getDatabase("db").createContainer(policy == null ? settings : settings.setConflictResolutionPolicy(policy)).block();
+        client.getDatabase("db").createContainer(settings).block();
         return client.getDatabase("db").getContainer(id);
     }
 
