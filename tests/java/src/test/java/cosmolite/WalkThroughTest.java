@@ -1,17 +1,12 @@
 package cosmolite;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import com.azure.cosmos.ChangeFeedProcessorBuilder;
 import com.azure.cosmos.ConnectionMode;
 import com.azure.cosmos.ConsistencyLevel;
-import com.azure.cosmos.CosmosClient;
 import com.azure.cosmos.CosmosContainer;
-import com.azure.cosmos.CosmosDatabase;
 import com.azure.cosmos.CosmosException;
-import com.azure.cosmos.models.ChangeFeedProcessorOptions;
 import com.azure.cosmos.models.CosmosBatch;
 import com.azure.cosmos.models.CosmosBatchOperationResult;
 import com.azure.cosmos.models.CosmosBulkOperations;
@@ -31,60 +26,21 @@ import com.azure.cosmos.models.PartitionKind;
 import com.azure.cosmos.models.PermissionMode;
 import com.azure.cosmos.models.ThroughputProperties;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.function.Executable;
-import org.junit.jupiter.params.Parameter;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.MethodSource;
 
-@ParameterizedClass
-@MethodSource("modes")
-@Timeout(120)
-class WalkThroughTest {
+class WalkThroughTest extends InEachMode {
     private static final PartitionKey P = new PartitionKey("p");
-    private static final int THREE_PARTITIONS = 18_000;
-
-    @Parameter
-    ConnectionMode mode;
-
-    private CosmosClient client;
-    private CosmosDatabase database;
-
-    static Stream<ConnectionMode> modes() {
-        return Stream.of(System.getProperty("connection.modes").split(",")).map(ConnectionMode::valueOf);
-    }
-
-    @BeforeEach
-    void connect() {
-        Emulator.reset();
-        client = Emulator.client(mode).buildClient();
-        client.createDatabase("db");
-        database = client.getDatabase("db");
-    }
-
-    @AfterEach
-    void close() {
-        client.close();
-    }
 
     @Test
     void timeToLive() {
@@ -299,63 +255,6 @@ class WalkThroughTest {
         assertEquals(200, read.get().getStatusCode());
     }
 
-    @Test
-    void theChangeFeedProcessorFollowsASplit() throws InterruptedException {
-        var items = container(400);
-        database.createContainer("leases", "/id");
-        var delivered = new LinkedBlockingQueue<String>();
-        var options = new ChangeFeedProcessorOptions()
-                .setStartFromBeginning(true)
-                .setFeedPollDelay(Duration.ofMillis(50))
-                .setLeaseAcquireInterval(Duration.ofSeconds(1));
-        try (var async = Emulator.client(mode).contentResponseOnWriteEnabled(true).buildAsyncClient()) {
-            var processor = new ChangeFeedProcessorBuilder()
-                    .hostName("host")
-                    .feedContainer(async.getDatabase("db").getContainer("items"))
-                    .leaseContainer(async.getDatabase("db").getContainer("leases"))
-                    .options(options)
-                    .handleChanges(changes -> changes.forEach(change -> delivered.add(change.get("id").asText())))
-                    .buildChangeFeedProcessor();
-            processor.start().block();
-            try {
-                writeAndAwait(items, numbered(0, 10), delivered);
-                Emulator.split("db", "items");
-                writeAndAwait(items, numbered(10, 30), delivered);
-            } finally {
-                processor.stop().block();
-            }
-        }
-    }
-
-    /** A processor delivers at least once, so repeats are allowed. */
-    private static void writeAndAwait(CosmosContainer items, Stream<ObjectNode> writes, BlockingQueue<String> delivered)
-            throws InterruptedException {
-        var missing = new HashSet<String>();
-        writes.forEach(item -> {
-            items.createItem(item);
-            missing.add(item.get("id").asText());
-        });
-        while (!missing.isEmpty()) {
-            var id = delivered.poll(60, TimeUnit.SECONDS);
-            assertNotNull(id, "never delivered: " + missing);
-            missing.remove(id);
-        }
-    }
-
-    private CosmosContainer container(int throughput) {
-        database.createContainer(
-                new CosmosContainerProperties("items", "/pk"), ThroughputProperties.createManualThroughput(throughput));
-        return database.getContainer("items");
-    }
-
-    private static ObjectNode item(String id) {
-        return JsonNodeFactory.instance.objectNode().put("id", id).put("pk", "p");
-    }
-
-    private static Stream<ObjectNode> numbered(int start, int end) {
-        return IntStream.range(start, end).mapToObj(n -> item("item" + n).put("pk", "key" + n).put("n", n));
-    }
-
     private static List<Integer> createTogether(CosmosContainer items, Stream<String> ids) {
         var batch = CosmosBatch.createCosmosBatch(P);
         ids.forEach(id -> batch.createItemOperation(item(id)));
@@ -371,12 +270,6 @@ class WalkThroughTest {
         var statuses = new ArrayList<Integer>();
         items.executeBulkOperations(creates).forEach(result -> statuses.add(result.getResponse().getStatusCode()));
         return statuses;
-    }
-
-    private static List<String> rows(CosmosContainer items, String sql) {
-        return items.queryItems(sql, new CosmosQueryRequestOptions(), JsonNode.class).stream()
-                .map(row -> row.isTextual() ? row.asText() : row.toString())
-                .toList();
     }
 
     private static List<String> ids(CosmosContainer items) {
