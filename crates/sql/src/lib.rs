@@ -49,6 +49,7 @@
 //! |---|---|
 //! | `limits`, `error` | Our own bounds on a query; why one fails, in the service's codes and words |
 //! | `syntax`, `like` | From text to a tree and back; the patterns of `LIKE` |
+//! | `sort_hash` | The order among arrays, and among objects |
 //! | `request`, `datum` | The body of a request; values that stay text for as long as they can |
 //! | `path`, `memory` | Paths into an item; the count of the memory that a query holds |
 //! | `index`, `search` | Sets of keys to look up; the mathematics of vectors, full text and shapes |
@@ -87,6 +88,7 @@ mod query;
 mod request;
 mod search;
 mod shape;
+mod sort_hash;
 mod syntax;
 
 pub use access::Access;

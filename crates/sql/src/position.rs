@@ -15,7 +15,22 @@ pub struct Position {
     pub number: u64,
 }
 
+/// How documents are ordered whose keys are both arrays, or both objects.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Containers {
+    /// They tie, as they do in an index. This is enough to bring groups together.
+    Tied,
+    /// By `sort_hash`.
+    Hashed,
+}
+
 impl Position {
+    /// Before every document that an index ties with this one up to its first array or object.
+    pub(crate) fn before_containers(&self, order: &[OrderKey]) -> Option<Self> {
+        let at = self.keys.iter().position(is_container)?;
+        let bound = if order[at].descending { Object::default().into() } else { Vec::new().into() };
+        Some(Self::at_edge([&self.keys[..at], &[bound]].concat(), false, order))
+    }
     /// Before, or `after`, every document whose keys start with these.
     pub(crate) fn at_edge(mut keys: Vec<Value>, after: bool, order: &[OrderKey]) -> Self {
         let edge = |key: &OrderKey| (key.descending != after).then(Object::default).into();

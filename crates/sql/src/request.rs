@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use cosmolite_model::{Object, Rid, Text, Value, json};
 
 use crate::error::{QueryError, Result};
+use crate::sort_hash;
 use crate::syntax::parameter_len;
 
 /// What a client asks: `{"query": ..., "parameters": [...], "resumeFilter": {...}}`.
@@ -19,7 +20,10 @@ pub struct QuerySpec {
 /// Where the .NET and Rust SDKs want an `ORDER BY` to start.
 #[derive(Clone, Debug)]
 pub(crate) struct ResumeFilter {
+    /// As `sort_hash` makes them.
     pub keys: Vec<Value>,
+    /// The same for groups, among which all arrays tie, and so do all objects.
+    pub group_keys: Vec<Value>,
     /// The first document wanted among those with these keys.
     pub number: Option<u64>,
     pub exclude: bool,
@@ -78,14 +82,26 @@ impl ResumeFilter {
         let keys = filter.get("value").and_then(Value::as_array).ok_or_else(Self::invalid)?;
         let number = |rid| Rid::parse(rid).map(Rid::number).ok_or_else(Self::invalid);
         Ok(Self {
-            keys: keys.iter().map(Self::key).collect(),
+            keys: keys.iter().map(Self::key).collect::<Option<_>>().ok_or_else(Self::invalid)?,
+            group_keys: keys.iter().map(Self::group_key).collect(),
             number: filter.get("rid").and_then(Value::as_str).map(number).transpose()?,
             exclude: filter.get("exclude") == Some(&Value::Bool(true)),
         })
     }
 
     /// `[]` stands for undefined, and an object for the hash of an array or an object.
-    fn key(sent: &Value) -> Value {
+    fn key(sent: &Value) -> Option<Value> {
+        let half = |name| Some(sent.get(name)?.as_i64()? as u64);
+        Some(match Self::group_key(sent) {
+            kind @ (Value::Array(_) | Value::Object(_)) => {
+                let hash = sort_hash::join(half("low")?, half("high")?);
+                sort_hash::hashed(kind.as_object().is_some(), hash)
+            }
+            scalar => scalar,
+        })
+    }
+
+    fn group_key(sent: &Value) -> Value {
         match (sent, sent.get("type").and_then(Value::as_str)) {
             (Value::Array(_), _) => Value::Undefined,
             (Value::Object(_), Some("array")) => Vec::new().into(),

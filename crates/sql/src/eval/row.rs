@@ -8,17 +8,27 @@ use crate::datum::Datum;
 use crate::error::Result;
 use crate::host::Row;
 use crate::memory::heap_bytes;
-use crate::position::Position;
+use crate::position::{Containers, Position};
 use crate::program::{Distance, Expr, INPUT, OrderKey};
 use crate::search::Vector;
+use crate::sort_hash::sort_key;
 
 impl<'a> Evaluator<'a> {
-    pub(crate) fn position(&mut self, row: Row<'a>, order: &[OrderKey]) -> Result<Position> {
+    pub(crate) fn position(
+        &mut self,
+        row: Row<'a>,
+        order: &[OrderKey],
+        containers: Containers,
+    ) -> Result<Position> {
+        let to_key = |datum: Datum<'a>| match containers {
+            Containers::Tied => datum.into_key(),
+            Containers::Hashed => sort_key(datum.into_value()),
+        };
         self.set_document(row);
         let keys = self.scoped(|evaluator| {
             let mut keys = Vec::with_capacity(order.len());
             for key in order {
-                let key = evaluator.scoped(|it| it.evaluate(&key.expr).map(Datum::into_key))?;
+                let key = evaluator.scoped(|it| it.evaluate(&key.expr).map(to_key))?;
                 evaluator.budget.take(heap_bytes(&key))?;
                 keys.push(key);
             }

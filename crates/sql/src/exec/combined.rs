@@ -12,7 +12,7 @@ use crate::datum::Datum;
 use crate::error::Result;
 use crate::eval::{CollectedRow, Collector, Matches, write_datum};
 use crate::memory::block_bytes;
-use crate::position::{Position, compare_leading, compare_rows};
+use crate::position::{Containers, Position, compare_leading, compare_rows};
 use crate::program::{INPUT, OrderKey, Select};
 use crate::request::ResumeFilter;
 
@@ -83,13 +83,13 @@ impl<'a> Run<'a> {
         let order = self.query.reading_order();
         let from = match cursor {
             _ if order.is_empty() => None,
-            Some(cursor) => Some(cursor.first_alike(order)),
+            Some(cursor) => Some(cursor.first_alike_group(order)),
             None => self.resumed_groups(order)?,
         };
         let (mut current, mut returned_before) = (Vec::new(), 0);
-        let mut documents = self.documents(order, from.as_ref())?;
+        let mut documents = self.documents(order, from.as_ref(), Containers::Tied)?;
         while let Some(row) = self.next_document(&mut documents)? {
-            let keys = self.evaluator.position(row, order)?.keys;
+            let keys = self.evaluator.position(row, order, Containers::Tied)?.keys;
             if keys != current {
                 if cursor.is_some_and(|cursor| cursor.is_alike(&current)) {
                     returned_before = collector.rows_and_groups();
@@ -113,7 +113,7 @@ impl<'a> Run<'a> {
             return Err(ResumeFilter::invalid());
         }
         let after = filter.exclude && filter.number.is_none();
-        Ok(Some(Position::at_edge(filter.keys.clone(), after, order)))
+        Ok(Some(Position::at_edge(filter.group_keys.clone(), after, order)))
     }
 
     /// Adds the matches in the current input, and says whether there were any.
@@ -158,7 +158,7 @@ fn first_after(rows: &[CollectedRow<'_>], cursor: &Cursor, order: &[OrderKey]) -
     let first = match order {
         [] => rows.partition_point(|row| row.keys < *keys),
         _ => {
-            let start = cursor.first_alike(order).keys;
+            let start = cursor.first_alike_group(order).keys;
             rows.partition_point(|row| compare_leading(&row.keys, &start, order).is_lt())
         }
     };

@@ -56,8 +56,16 @@ impl Cursor {
 
     /// The place before every document whose keys are these, or begin as abridged ones do.
     pub(super) fn first_alike(&self, order: &[OrderKey]) -> Position {
+        self.before(self.position.keys.iter().take(order.len()).cloned().collect(), order)
+    }
+
+    /// The same for the keys of a group, whose arrays and objects are whole.
+    pub(super) fn first_alike_group(&self, order: &[OrderKey]) -> Position {
         let keys = self.position.keys.iter().take(order.len());
-        let mut keys: Vec<_> = keys.map(|key| Datum::Value(key.clone()).into_key()).collect();
+        self.before(keys.map(|key| Datum::Value(key.clone()).into_key()).collect(), order)
+    }
+
+    fn before(&self, mut keys: Vec<Value>, order: &[OrderKey]) -> Position {
         if let Some((Value::String(prefix), key)) = keys.iter_mut().zip(order).next_back()
             && key.descending
             && self.fingerprint.is_some()

@@ -4,16 +4,20 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 use super::page::Run;
+use crate::datum::is_container;
 use crate::error::Result;
 use crate::limits::SORTED_BYTES_MAX;
 use crate::memory::{block_bytes, heap_bytes, list_entry_bytes};
-use crate::position::Position;
+use crate::position::{Containers, Position};
 use crate::program::OrderKey;
 use crate::{Row, Rows};
 
 pub(super) struct Documents<'a> {
     rows: Rows<'a>,
     order: &'a [OrderKey],
+    containers: Containers,
+    /// The rows come from an index, whose order holds only up to the first array or object.
+    hashes_are_lacking: bool,
     /// The first document that a sort had no room for.
     rest: Option<Position>,
     /// What the sort takes of the budget.
@@ -26,36 +30,48 @@ impl<'a> Run<'a> {
         &mut self,
         order: &'a [OrderKey],
         from: Option<&Position>,
+        containers: Containers,
     ) -> Result<Documents<'a>> {
+        let hashed = containers == Containers::Hashed && order.iter().any(|key| key.path.is_some());
         let filter = &self.query.access.predicate;
         let rows = match order {
             [] => Some(self.source.rows(filter, from.map_or(0, |from| from.number))),
+            _ if hashed && from.is_some_and(|from| from.keys.iter().any(is_container)) => None,
             _ => self.source.sorted_rows(filter, order, from),
         };
-        match rows {
-            Some(rows) => Ok(Documents { rows, order, rest: None, bytes: 0 }),
-            None => self.sort(order, from),
-        }
+        let Some(rows) = rows else { return self.sort(order, from, containers) };
+        Ok(Documents { rows, order, containers, hashes_are_lacking: hashed, rest: None, bytes: 0 })
     }
 
     pub(super) fn next_document(&mut self, all: &mut Documents<'a>) -> Result<Option<Row<'a>>> {
         loop {
-            if let Some(row) = all.rows.next() {
-                return row.map(Some);
+            if let Some(row) = all.rows.next().transpose()? {
+                if all.hashes_are_lacking {
+                    let position = self.evaluator.position(row, all.order, Containers::Tied)?;
+                    all.rest = position.before_containers(all.order);
+                }
+                if !all.hashes_are_lacking || all.rest.is_none() {
+                    return Ok(Some(row));
+                }
             }
             let Some(rest) = all.rest.take() else { return Ok(None) };
             self.evaluator.budget.give_back(all.bytes);
-            *all = self.sort(all.order, Some(&rest))?;
+            *all = self.sort(all.order, Some(&rest), all.containers)?;
         }
     }
 
     /// Orders the first documents at or after `from`, as many as there is room for. They come off
     /// a heap, so those never asked for are never sorted.
-    fn sort(&mut self, order: &'a [OrderKey], from: Option<&Position>) -> Result<Documents<'a>> {
+    fn sort(
+        &mut self,
+        order: &'a [OrderKey],
+        from: Option<&Position>,
+        containers: Containers,
+    ) -> Result<Documents<'a>> {
         let (mut kept, mut bytes, mut rest) = (Vec::new(), 0, None);
         for row in self.source.rows(&self.query.access.predicate, 0) {
             let row = row?;
-            let position = self.evaluator.position(row, order)?;
+            let position = self.evaluator.position(row, order, containers)?;
             if from.is_some_and(|from| position.compare(from, order).is_lt())
                 || rest.as_ref().is_some_and(|rest| position.compare(rest, order).is_ge())
             {
@@ -74,7 +90,7 @@ impl<'a> Run<'a> {
         self.evaluator.budget.take(bytes)?;
         let mut heap = BinaryHeap::from(kept);
         let rows = Box::new(std::iter::from_fn(move || heap.pop().map(|entry| Ok(entry.row))));
-        Ok(Documents { rows, order, rest, bytes })
+        Ok(Documents { rows, order, containers, hashes_are_lacking: false, rest, bytes })
     }
 }
 

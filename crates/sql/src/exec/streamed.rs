@@ -12,7 +12,7 @@ use crate::datum::Datum;
 use crate::error::{QueryError, Result};
 use crate::eval::{Matches, write_datum};
 use crate::memory::{heap_bytes, set_entry_bytes};
-use crate::position::Position;
+use crate::position::{Containers, Position};
 use crate::program::Select;
 use crate::request::ResumeFilter;
 use crate::{Predicate, Row};
@@ -61,7 +61,7 @@ impl<'a> Run<'a> {
         // What was read only to see that more rows follow is the next page's work.
         self.work = work;
         self.evaluator.never_stop();
-        let position = self.evaluator.position(row, self.query.order())?;
+        let position = self.evaluator.position(row, self.query.order(), Containers::Hashed)?;
         Ok(Some(Cursor { position, matches, ..Cursor::default() }))
     }
 
@@ -74,7 +74,7 @@ impl<'a> Run<'a> {
             }
             _ => None,
         };
-        let mut documents = self.documents(order, from.as_ref())?;
+        let mut documents = self.documents(order, from.as_ref(), Containers::Hashed)?;
         while let Some(row) = self.next_document(&mut documents)? {
             if let Some(ending) = self.stream_document(row, stream)? {
                 return Ok(ending);
@@ -134,7 +134,10 @@ impl<'a> Run<'a> {
     ) -> Result<Option<u64>> {
         let Some(start) = &stream.start else { return Ok(None) };
         let order = self.query.order();
-        let place = self.evaluator.position(row, order)?.compare(&start.position, order);
+        let place = self
+            .evaluator
+            .position(row, order, Containers::Hashed)?
+            .compare(&start.position, order);
         let done = if place.is_lt() { u64::MAX } else { start.matches };
         if place.is_ge() {
             stream.start = None;
@@ -174,7 +177,7 @@ impl<'a> Run<'a> {
         };
         let number = cursor.position.number;
         if let Some(row) = self.source.rows(&Predicate::EVERYTHING, number).next() {
-            let position = self.evaluator.position(row?, order)?;
+            let position = self.evaluator.position(row?, order, Containers::Hashed)?;
             if position.number == number && fingerprint(&position.keys) == wanted {
                 return Ok(Cursor { position, ..cursor });
             }

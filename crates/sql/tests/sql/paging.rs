@@ -129,3 +129,33 @@ fn a_resume_filter_places_the_start_among_ties() {
     assert_eq!(ids("DESC", json!({ "value": [2], "rid": third })), [3, 2, 1]);
     assert_eq!(ids("DESC", json!({ "value": [2], "exclude": true })), [1]);
 }
+
+#[test]
+fn arrays_and_objects_sort_and_resume_by_the_hash_of_the_dotnet_sdk() {
+    let ascending = [
+        ("array", json!([0]), 744847658927082520_i64, -5823992772122102489_i64),
+        ("array", json!([1]), 3156792105152516121_i64, -4093997899287633148_i64),
+        (
+            "array",
+            json!([null, true, false, "", -1.5]),
+            6893068745218290000_i64,
+            9097066154346930660_i64,
+        ),
+        ("array", json!([]), -6706074647855398782_i64, 9031114912533472255_i64),
+        ("object", json!({}), 1457042291250783704_i64, 1493060239874959160_i64),
+        ("object", json!({"a":1}), 6626721030009087975_i64, 3382389252530516517_i64),
+    ];
+    let items = items([3, 5, 0, 2, 4, 1].map(|at| json!({ "v": ascending[at].1 })));
+    let mut expected = ascending.to_vec();
+    for direction in ["ASC", "DESC"] {
+        let text = format!("SELECT VALUE c.v FROM c ORDER BY c.v {direction}");
+        for (at, (kind, _, low, high)) in expected.iter().enumerate() {
+            let filter = json!({ "value": [{ "type": kind, "low": low, "high": high }] });
+            let body = json!({ "query": text, "resumeFilter": filter }).to_string();
+            let query = Query::compile(&QuerySpec::parse(body.as_bytes()).unwrap(), &Schemaless);
+            let rest = Vec::from_iter(expected[at..].iter().map(|row| row.1.clone()));
+            assert_eq!(drain(&query.unwrap(), &items, 1, None).unwrap(), rest, "{direction} {at}");
+        }
+        expected.reverse();
+    }
+}

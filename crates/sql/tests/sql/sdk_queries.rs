@@ -98,8 +98,12 @@ fn an_order_resumes_at_every_type_in_both_directions() {
             // .NET and Rust send the place beside the text, with a hash for an array or an object.
             let value = match SORT_VALUES[at] {
                 (_, 0) => json!([]),
-                (_, 5) => json!({ "type": "array", "low": 1, "high": -2 }),
-                (_, 6) => json!({ "type": "object", "low": 1, "high": -2 }),
+                (_, 5) => {
+                    json!({ "type": "array", "low": 3156792105152516121_i64, "high": -4093997899287633148_i64 })
+                }
+                (_, 6) => {
+                    json!({ "type": "object", "low": 6626721030009087975_i64, "high": 3382389252530516517_i64 })
+                }
                 (text, _) => serde_json::from_str(text).unwrap(),
             };
             let place = json!({ "value": [1, value], "exclude": !inclusive });
