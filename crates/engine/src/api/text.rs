@@ -163,13 +163,15 @@ impl fmt::Display for QueryMetrics<'_> {
         let work = page.work;
         // A step that took place never shows as zero, however quick it was.
         let millis = |time: Duration| (time.as_secs_f64() * 1e5).ceil().max(1.0) / 100.0;
-        // Documents are tested as they are read, so reading them has no time of its own.
-        let loading = if work.documents_loaded > 0 { millis(running) } else { 0.0 };
+        // Documents are tested as they are read, so each of the two is given half of the time.
+        // SDKs report what execution took beyond loading, which therefore must not be all of it.
+        let loading = if work.documents_loaded > 0 { millis(running / 2) } else { 0.0 };
+        let running = millis(running).max(2.0 * loading);
         let utilization = match work.documents_loaded {
             0 => 1.0,
             loaded => work.documents_matched as f64 / loaded as f64,
         };
-        let [compiling, planning, running] = [compiling, planning, running].map(millis);
+        let [compiling, planning] = [compiling, planning].map(millis);
         write!(
             f,
             "totalExecutionTimeInMs={:.2};queryCompileTimeInMs={compiling:.2};\

@@ -280,8 +280,13 @@ fn a_sort_key_with_no_index_is_refused_with_the_reason() {
 fn the_steps_that_took_place_have_a_time() {
     let answer = run(&filled(json!({}), 1), "SELECT * FROM c");
     let metrics = answer.page().diagnostics.metrics.as_deref().unwrap();
-    for step in ["queryCompile", "queryLogicalPlanBuild", "VMExecution", "documentLoad"] {
+    let millis = |step: &str| {
         let (_, rest) = metrics.split_once(&format!("{step}TimeInMs=")).unwrap();
-        assert!(!rest.starts_with("0.00"), "{step} in {metrics}");
+        rest.split(';').next().unwrap().parse::<f64>().unwrap()
+    };
+    for step in ["queryCompile", "queryLogicalPlanBuild", "documentLoad"] {
+        assert!(millis(step) > 0.0, "{step} in {metrics}");
     }
+    // The SDKs' "runtime execution time" is the difference.
+    assert!(millis("VMExecution") > millis("documentLoad"), "{metrics}");
 }
