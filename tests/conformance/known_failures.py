@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 LIST = Path(__file__).with_name("known-failures.txt")
+RACY = Path(__file__).with_name("racy-tests.txt")
 UNEXPLAINED = "give the reason"
 # Azure's own charges have moved by this much over the years in which they were observed.
 CHARGE_ERROR_PERCENT_MAX = 15
@@ -36,20 +37,31 @@ def charge_verdicts(text: str) -> Verdicts:
 READERS: dict[str, Callable[[str], Verdicts]] = {
     "check-charges.txt": charge_verdicts,
     "check-queries.txt": query_verdicts,
+    "live-answers.txt": query_verdicts,
     "python-sdk-suite.json": sdk_verdicts,
 }
+
+
+def racy_test(case: str) -> str | None:
+    """The line of racy-tests.txt that names a case, whatever its parameters."""
+    test = case.removeprefix("python-sdk-suite ").partition("[")[0]
+    return test if test in RACY.read_text("utf-8").splitlines() else None
+
+
+def read_verdicts(path: Path) -> dict[str, bool]:
+    verdicts = {f"{path.stem} {case}": passed for case, passed in READERS[path.name](path.read_text("utf-8"))}
+    return verdicts or sys.exit(f"{path} holds no result")
 
 
 def read_results(folder: Path) -> dict[str, bool]:
     """Whether each case passed, by "suite case"."""
     results: dict[str, bool] = {}
-    for name, reader in READERS.items():
-        # A case passes if any attempt at it did.
-        for path in folder.rglob(name):
-            verdicts = {f"{path.stem} {case}": passed for case, passed in reader(path.read_text("utf-8"))}
-            if not verdicts:
-                sys.exit(f"{path} holds no result")
-            results |= {case: passed or results.get(case, False) for case, passed in verdicts.items()}
+    for path in sorted(path for name in READERS for path in folder.rglob(name)):
+        verdicts = read_verdicts(path)
+        if path.parent.name.startswith("attempt-") and path.parent.name != "attempt-1":
+            # A filter also selects tests whose names are longer, so a retry may have run more than it was for.
+            verdicts = {case: True for case, passed in verdicts.items() if passed and racy_test(case)}
+        results |= verdicts
     return results or sys.exit(f"{folder} holds no results; run scripts/test conformance")
 
 
@@ -78,7 +90,7 @@ def main() -> int:
     parser.add_argument("--update", action="store_true", help="drop the cases that pass and list those that fail")
     parser.add_argument("--match", default="", metavar="REGEX", help="with --update, list only these new failures")
     parser.add_argument("--reason", default=UNEXPLAINED, help="with --update, why the new failures fail")
-    parser.add_argument("--to-retry", action="store_true", help="print a -k filter for the new failures of SDK tests")
+    parser.add_argument("--to-retry", action="store_true", help="print a -k filter for the racy tests that failed")
     options = parser.parse_args()
 
     results = read_results(options.results)
@@ -87,8 +99,7 @@ def main() -> int:
     stale = [case for case in reasons if case.split()[0] in suites and results.get(case, True)]
     new = [case for case, passed in results.items() if not passed and reasons.get(case, UNEXPLAINED) == UNEXPLAINED]
     if options.to_retry:
-        tests = {case.split()[1].split("[")[0] for case in new if case.startswith("python-sdk-suite ")}
-        print(" or ".join(sorted(tests)))
+        print(" or ".join(sorted({test for case in new if (test := racy_test(case))})))
         return 0
     if options.update:
         kept = {case: reason for case, reason in reasons.items() if case not in stale}

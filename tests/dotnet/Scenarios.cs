@@ -27,9 +27,14 @@ static partial class Scenarios
         ["patch"] = Patch,
         ["query"] = Query,
         ["query-optimistic"] = OptimisticQuery,
+        ["sorts"] = Sorts,
+        ["ordered-groups"] = OrderedGroups,
         ["linq"] = Linq,
         ["read-many"] = ReadMany,
+        ["no-key"] = NoKey,
         ["change-feed"] = ChangeFeed,
+        ["all-versions"] = AllVersions,
+        ["processor"] = Processor,
         ["batch"] = Batch,
         ["batch-options"] = BatchOptions,
         ["batch-failing"] = FailingBatch,
@@ -40,6 +45,8 @@ static partial class Scenarios
         ["recreate"] = Recreate,
         ["warm-up"] = WarmUp,
     };
+
+    const int ThreeRanges = 18_000;
 
     static readonly PartitionKey P = new("p");
 
@@ -181,28 +188,28 @@ static partial class Scenarios
     {
         await Seed(f);
         Same("i0 i4", Ids(await f.Items.ReadManyItemsAsync<Item>([("i0", P), ("i4", new PartitionKey("q")), ("absent", P)])), "read-many");
+
+        using var other = new CosmosClient(f.ConnectionString, f.Options());
+        await other.GetContainer(f.Database.Id, f.Items.Id).DeleteContainerAsync();
+        Container again = await other.GetDatabase(f.Database.Id).CreateContainerAsync(f.Items.Id, "/pk");
+        Item[] fresh = [.. Enumerable.Range(0, 20).Select(n => New($"i{n}", n, $"k{n}"))];
+        foreach (Item item in fresh) await again.CreateItemAsync(item);
+        (string, PartitionKey)[] names = [.. fresh.Select(item => (item.Id, new PartitionKey(item.Pk)))];
+        Same(Ids(fresh), Ids(await f.Items.ReadManyItemsAsync<Item>(names)), "read-many through stale caches");
+        await Fixture.Control("split", new { database = f.Database.Id, container = f.Items.Id });
+        Same(Ids(fresh), Ids(await f.Items.ReadManyItemsAsync<Item>(names)), "read-many after a split");
     }
 
-    static async Task ChangeFeed(Fixture f)
+    static async Task NoKey(Fixture f)
     {
-        async Task<(string Ids, string Token)> Catch(ChangeFeedStartFrom start)
-        {
-            var pages = f.Items.GetChangeFeedIterator<Item>(start, ChangeFeedMode.LatestVersion, new() { PageSizeHint = 2 });
-            var seen = new List<Item>();
-            while (true)
-            {
-                FeedResponse<Item> page = await pages.ReadNextAsync();
-                if ((int)page.StatusCode == 304) return (Ids(seen), page.ContinuationToken);
-                seen.AddRange(page);
-            }
-        }
-
-        await Seed(f);
-        var all = await Catch(ChangeFeedStartFrom.Beginning());
-        Same("i0 i1 i2 i3 i4", all.Ids, "from the beginning");
-        Same("", (await Catch(ChangeFeedStartFrom.Now())).Ids, "from now");
-        await f.Items.UpsertItemAsync(New("i1", 9));
-        Same("i1", (await Catch(ChangeFeedStartFrom.ContinuationToken(all.Token))).Ids, "from a token");
+        await f.Items.CreateItemAsync(new { id = "none" }, PartitionKey.None);
+        await f.Items.CreateItemAsync(New("null", pk: null), PartitionKey.Null);
+        await f.Items.CreateItemAsync(New("keyed"));
+        var none = new QueryRequestOptions { PartitionKey = PartitionKey.None };
+        Same("none", Ids(await Drain(f.Items.GetItemQueryIterator<Item>("SELECT * FROM c", null, none))), "query");
+        Same("none", Ids(await Drain(f.Items.GetItemQueryIterator<Item>(requestOptions: none))), "read feed");
+        var many = await f.Items.ReadManyItemsAsync<Item>([("none", PartitionKey.None), ("null", PartitionKey.None), ("keyed", P)]);
+        Same("keyed none", Ids(many), "read-many");
     }
 
     static async Task Batch(Fixture f)

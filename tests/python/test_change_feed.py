@@ -45,3 +45,15 @@ def test_all_versions_mode_tells_a_purge_from_a_delete(emulator, db):
     emulator.advance(1)
     [purge] = [change["metadata"] for change in changes(items, continuation=token)[0]]
     assert (purge["operationType"], purge["id"], purge["timeToLiveExpired"]) == ("delete", "expiring", True)
+
+
+def test_feed_ranges_share_the_feed_between_them(db):
+    stored = [item(n, pk=f"key{n}") for n in range(20)]
+    items = make(db, stored, offer_throughput=18_000)
+    shares = [changes(items, start_time="Beginning", feed_range=each)[0] for each in items.read_feed_ranges()]
+    assert [bool(share) for share in shares] == [True] * 3
+    assert ids(change for share in shares for change in share) == ids(stored)
+
+    _, token = changes(items, start_time="Now")
+    later = [items.create_item(item(f"later{n}", pk=f"key{n}")) for n in range(20)]
+    assert ids(changes(items, continuation=token)[0]) == ids(later)

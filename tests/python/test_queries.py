@@ -1,7 +1,13 @@
+import json
 from itertools import islice
+from pathlib import Path
+from types import NoneType
 
+import pytest
 from azure.cosmos import PartitionKey
-from helpers import ask, item, make, refusal
+from helpers import ask, ids, item, make, refusal
+
+EVERY_TYPE = json.loads((Path(__file__).parents[1] / "fixtures/every-type.json").read_text("utf-8"))
 
 
 def test_order_by_honours_the_page_size(db):
@@ -61,3 +67,30 @@ def test_date_functions_read_the_emulators_clock(emulator, db):
     items = make(db, [item("a")])
     emulator.advance(3600)
     assert ask(items, "SELECT VALUE FLOOR(GetCurrentTimestamp() / 1000) - c._ts FROM c") == [3600]
+
+
+@pytest.mark.parametrize("direction", ["ASC", "DESC"])
+def test_every_type_is_paged_by_token_in_one_key(db, direction):
+    items = make(db, [each | {"pk": "p"} for each in EVERY_TYPE], offer_throughput=18_000)
+    found, token = [], None
+    for _ in EVERY_TYPE:
+        query = items.query_items(f"SELECT * FROM c ORDER BY c.v {direction}", partition_key="p", max_item_count=1)
+        pages = query.by_page(token)
+        found += next(pages)
+        token = pages.continuation_token
+    assert_sorted(found, EVERY_TYPE, direction)
+
+
+@pytest.mark.parametrize("direction", ["ASC", "DESC"])
+def test_each_scalar_type_is_merged_across_ranges(db, direction):
+    # Across ranges the SDK gives no token for a sort, and compares only scalars of one type.
+    items = make(db, EVERY_TYPE, offer_throughput=18_000)
+    for test, kinds in {"IS_NULL": [NoneType], "IS_BOOL": [bool], "IS_NUMBER": [int, float], "IS_STRING": [str]}.items():
+        sql = f"SELECT * FROM c WHERE {test}(c.v) ORDER BY c.v {direction}"
+        found = list(items.query_items(sql, enable_cross_partition_query=True, max_item_count=2))
+        assert_sorted(found, [each for each in EVERY_TYPE if "v" in each and type(each["v"]) in kinds], direction)
+
+
+def assert_sorted(found, stored, direction):
+    assert [each["rank"] for each in found] == sorted((each["rank"] for each in stored), reverse=direction == "DESC")
+    assert ids(found) == ids(stored)

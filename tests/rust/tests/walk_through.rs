@@ -1,10 +1,18 @@
 //! Drives the emulator that the run script started, through the official Rust SDK.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
+use std::time::{Duration, UNIX_EPOCH};
 
 use azure_data_cosmos::clients::ContainerClient;
-use azure_data_cosmos::models::{ContainerProperties, ThroughputProperties, TimeToLive};
-use azure_data_cosmos::options::CreateContainerOptions;
+use azure_data_cosmos::models::{
+    ChangeFeedItem, ChangeFeedOperationType, ChangeFeedPolicy, ContainerProperties,
+    ThroughputProperties, TimeToLive,
+};
+use azure_data_cosmos::options::{
+    ChangeFeedMode, ChangeFeedOptions, ChangeFeedStartFrom, CreateContainerOptions,
+    MaxItemCountHint, QueryOptions,
+};
 use azure_data_cosmos::{
     AccountReference, CosmosClient, FeedScope, Query, RoutingStrategy, TransactionalBatch,
 };
@@ -165,5 +173,101 @@ async fn work_goes_on_across_a_split() -> Result {
     create_numbered(&items, 120..130).await?;
     assert_eq!(numbers.try_collect::<Vec<_>>().await?, Vec::from_iter(1..120));
     assert_eq!(ids(&items).await?.len(), 130);
+    Ok(())
+}
+
+#[tokio::test]
+async fn every_scalar_type_is_paged_by_token_in_both_directions() -> Result {
+    let items = container(TimeToLive::Forever, 18_000).await?;
+    let mut stored: Vec<Value> =
+        serde_json::from_str(include_str!("../../fixtures/every-type.json"))?;
+    // Across ranges the SDK refuses to sort by an array or an object.
+    stored.retain(|each| !each["v"].is_array() && !each["v"].is_object());
+    for each in &stored {
+        let text = |name: &str| each[name].as_str().unwrap_or_default().to_owned();
+        items.create_item(text("pk"), &text("id"), each, None).await?;
+    }
+    let ranks = |rows: &[Value]| Vec::from_iter(rows.iter().map(|row| row["rank"].as_u64()));
+    let mut expected = ranks(&stored);
+    expected.sort();
+    for direction in ["ASC", "DESC"] {
+        let sql = format!("SELECT * FROM c ORDER BY c.v {direction}");
+        let found = page_by_token(&items, &sql).await?;
+        assert_eq!(ranks(&found), expected, "{direction}");
+        assert!(stored.iter().all(|each| found.iter().any(|row| row["id"] == each["id"])));
+        expected.reverse();
+    }
+    Ok(())
+}
+
+/// Each page comes from a new query, as it would in a web application.
+async fn page_by_token(items: &ContainerClient, sql: &str) -> Result<Vec<Value>> {
+    let mut options =
+        QueryOptions::default().with_max_item_count(MaxItemCountHint::Limit(NonZeroU32::MIN));
+    let mut found = Vec::new();
+    while found.len() < 100 {
+        let scope = FeedScope::full_container();
+        let rows = items.query_items(Query::from(sql), scope, Some(options.clone())).await?;
+        let mut pages = rows.into_pages();
+        let Some(page) = pages.try_next().await? else { break };
+        found.extend(page.into_items());
+        options = options.with_continuation_token(pages.to_continuation_token()?);
+    }
+    Ok(found)
+}
+
+/// The changes up to the end of one range's feed, and the options that go on from there.
+async fn changes(
+    items: &ContainerClient,
+    start: ChangeFeedStartFrom,
+    options: ChangeFeedOptions,
+) -> Result<(Vec<ChangeFeedItem<Value>>, ChangeFeedOptions)> {
+    let scope = FeedScope::full_container();
+    let mut pages = items.query_change_feed(scope, start, Some(options.clone())).await?;
+    let mut found = Vec::new();
+    while let Some(page) = pages.try_next().await?.filter(|page| !page.items().is_empty()) {
+        found.extend(page.into_items());
+    }
+    Ok((found, options.with_continuation_token(pages.to_continuation_token()?)))
+}
+
+#[tokio::test]
+async fn latest_versions_are_read_from_each_kind_of_start() -> Result {
+    use ChangeFeedStartFrom::{Beginning, Now, PointInTime};
+    let items = container(TimeToLive::Forever, 400).await?;
+    create_numbered(&items, 0..2).await?;
+    let (_, token) = changes(&items, Now, ChangeFeedOptions::default()).await?;
+    advance(100).await?;
+    create_numbered(&items, 2..4).await?;
+
+    let written = rows(&items, "SELECT VALUE c._ts FROM c").await?[0].as_u64().ok_or("no _ts")?;
+    let between = UNIX_EPOCH + Duration::from_secs(written + 50);
+    for (start, options, first) in [
+        (Beginning, ChangeFeedOptions::default(), 0),
+        (PointInTime(between.into()), ChangeFeedOptions::default(), 2),
+        (Now, token, 2),
+    ] {
+        let (found, _) = changes(&items, start, options).await?;
+        let numbers = found.iter().filter_map(|change| change.current()?["n"].as_u64());
+        assert_eq!(Vec::from_iter(numbers), Vec::from_iter(first..4));
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn all_versions_are_read() -> Result {
+    use ChangeFeedOperationType::{Create, Delete, Replace};
+    let items = container(TimeToLive::Forever, 400).await?;
+    let policy = ChangeFeedPolicy::default().with_retention_duration(Duration::from_secs(600));
+    items.replace(settings(TimeToLive::Forever).with_change_feed_policy(policy), None).await?;
+    let mode = ChangeFeedOptions::default().with_mode(ChangeFeedMode::AllVersionsAndDeletes);
+    let (_, token) = changes(&items, ChangeFeedStartFrom::Now, mode).await?;
+
+    items.create_item("p", "a", item("a"), None).await?;
+    items.upsert_item("p", "a", item("a"), None).await?;
+    items.delete_item("p", "a", None).await?;
+    let (found, _) = changes(&items, ChangeFeedStartFrom::Now, token).await?;
+    let operations = Vec::from_iter(found.iter().filter_map(ChangeFeedItem::operation_type));
+    assert_eq!(operations, [Create, Replace, Delete]);
     Ok(())
 }
