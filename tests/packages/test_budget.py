@@ -26,9 +26,9 @@ def test_a_budget_counts_only_its_block(emulator, items):
         items.read_item("1", "1")
         items.read_item("2", "2")
     assert (spent.charge, [cost["count"] for cost in spent.costs]) == (2, [2])
-    with pytest.raises(cosmolite.BudgetError, match=r"Spent 1.0 RU of .*\n +1.00 RU  1 x read db/items"):
-        with emulator.budget(0.99):
-            items.read_item("1", "1")
+    message = r"Spent 1.0 RU of .*\n +1.00 RU  1 x read db/items"
+    with pytest.raises(cosmolite.BudgetError, match=message), emulator.budget(0.99):
+        items.read_item("1", "1")
     with pytest.raises(ValueError, match="nan"), emulator.budget(math.nan):
         pass
 

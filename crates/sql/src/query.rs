@@ -82,6 +82,11 @@ impl Query {
         self.syntax.distinct || !self.syntax.group_by.is_empty()
     }
 
+    /// Whether its outermost select has a `WHERE`.
+    pub fn has_filter(&self) -> bool {
+        self.syntax.filter.is_some()
+    }
+
     /// The user-defined functions that the query calls, each once.
     pub fn udf_names(&self) -> &[Text] {
         &self.program.udfs

@@ -30,7 +30,10 @@ fn as_written(mut select: Select) -> Option<Select> {
         Projection::Star => return None,
         Projection::Value(value) => (value.clone(), false),
         Projection::Columns(columns) => {
-            (column(columns, "payload")?.clone(), column(columns, "orderByItems").is_some())
+            let [is_ordered, is_grouped] =
+                ["orderByItems", "groupByItems"].map(|name| column(columns, name).is_some());
+            let is_wrapped = is_ordered || is_grouped || columns.len() == 1;
+            (column(columns, "payload").filter(|_| is_wrapped)?.clone(), is_ordered)
         }
     };
     if is_ordered {

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::fixture::{BINARY, assert_fails, cosmolite};
+use crate::fixture::{BINARY, KEY_A, assert_fails, cosmolite, rest, shop};
 
 /// In a script, `c` runs the binary, and `q` a query.
 const PRELUDE: &str = r#"set -e; c() { "$0" "$@" >/dev/null 2>&1; }; q() { c query d/c "$@"; }
@@ -81,8 +81,31 @@ fn retries_resets_and_the_size_of_the_log_do_not_change_the_totals() {
         "{baseline}"
     );
     let faults = "c fault add --status 429 --retry-after-ms 1 --count 5";
-    project.run(&["--update-baseline"], &format!("{faults}; c throttle on; {script}; c reset"), 0);
+    project.run(&["--update-baseline"], &format!("{faults}; {script}; c reset"), 0);
     assert_eq!(project.baseline(), baseline);
+}
+
+#[test]
+fn throttled_attempts_and_empty_polls_cost_nothing_and_a_whole_key_is_no_scan() {
+    let (served, items) = (shop(0, &[]), "/dbs/shop/colls/orders/docs");
+    served.run(&["throttle", "on"]);
+    let upsert = [KEY_A, "x-ms-documentdb-is-upsert: true"];
+    let status = |n| {
+        let item = json!({ "id": format!("{n:03}"), "customer": "a" }).to_string();
+        rest(served.port, "POST", items, &upsert, &item).unwrap().0
+    };
+    let stored = (0..100).filter(|n| status(*n) == 201).count();
+    assert!((1..100).contains(&stored));
+
+    served.run(&["clock", "advance", "5"]);
+    served.call("GET", items, &[KEY_A, "a-im: Incremental feed", "if-none-match: *"], "");
+    let query = [KEY_A, "x-ms-documentdb-isquery: true", "content-type: application/query+json"];
+    served.call("POST", items, &query, r#"{"query": "SELECT * FROM c"}"#);
+    let costs = served.get("/_cosmolite/costs")["costs"].take();
+    let seen = |line: &Value| json!([line["operation"], line["count"], line["scans"]]);
+    let seen: Value = costs.as_array().unwrap().iter().map(seen).collect();
+    assert_eq!(seen, json!([["upsert", stored, 0], ["query", 1, 0]]));
+    assert_eq!(costs[0]["charge"], (stored * 590) as f64 / 100.0);
 }
 
 #[test]
@@ -136,7 +159,7 @@ fn a_baseline_is_read_as_people_save_it_or_refused_with_the_way_out() {
     let with = |lines: &str| format!(r#"{{"version": 1, "costs": [{lines}]}}"#);
     for (content, words) in [
         (String::new(), "the baseline is empty"),
-        ("{}".to_owned(), "this is no cost baseline"),
+        ("{}".to_owned(), "cannot be read as a baseline"),
         (r#"{"version": 2}"#.to_owned(), "it has format 2"),
         (format!("{{\n<<<<<<< HEAD\n{line}"), "line 2 starts a merge conflict"),
         (with(&format!("{line}, {line}")), "read on d/c is listed twice"),

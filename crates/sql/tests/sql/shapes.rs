@@ -17,6 +17,7 @@ fn values_spacing_and_comments_are_no_part_of_a_shape() {
     ] {
         assert_eq!(shape(text), r#"SELECT TOP ? c.a FROM c WHERE c["b c"] IN (?) AND f(c.d) > ?"#);
     }
+    assert_eq!(shape("SELECT c.a, 1 AS payload FROM c"), "SELECT c.a, ? AS payload FROM c");
     assert_eq!(
         shape(r#"SELECT VALUE {"a": "b", "c": ["d"], "e": udf.g(c.n -1)} FROM c"#),
         r#"SELECT VALUE {"a": ?, "c": [?], "e": udf.g(c.n - ?)} FROM c"#

@@ -54,7 +54,8 @@ fn parse(text: &str) -> Result<Totals> {
     if let Some(line) = text.lines().position(|line| line.starts_with("<<<<<<<")) {
         bail!("line {} starts a merge conflict", line + 1);
     }
-    let Versioned { version } = serde_json::from_str(text).context("this is no cost baseline")?;
+    let Versioned { version } =
+        serde_json::from_str(text).context("it cannot be read as a baseline")?;
     ensure!(version == VERSION, "it has format {version}, and this Cosmolite reads {VERSION}");
     let File { costs } = serde_json::from_str(text).context("the baseline is damaged")?;
     let mut totals = Totals::default();

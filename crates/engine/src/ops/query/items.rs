@@ -166,7 +166,10 @@ impl<'a> PreparedQuery<'a> {
     }
 
     pub(super) fn scanned(&self, page: &cosmolite_sql::Page) -> bool {
-        let uses_index = self.query.access().lookups > 0 || !self.query.order().is_empty();
+        // The partition key's own index serves a query for all the items under a key.
+        let reads_whole_key = self.is_by_key() && !self.query.has_filter();
+        let uses_index =
+            reads_whole_key || self.query.access().lookups > 0 || !self.query.order().is_empty();
         let picked_by_index = if uses_index { page.work.documents_matched } else { 0 };
         page.work.documents_loaded > picked_by_index
     }
