@@ -46,6 +46,8 @@ struct Simulation {
     sessions: [Session; 2],
     /// The highest LSN that each region's first replica has shown for each key.
     reached: BTreeMap<(&'static str, usize), u64>,
+    /// With several write regions, the last version of key 0 that each has taken since a forced failover.
+    taken: BTreeMap<&'static str, u64>,
 }
 
 #[test]
@@ -70,7 +72,7 @@ impl Simulation {
                 let stale_reads = StaleReads { share: 0.3, lag: Duration::from_secs(2), seed };
                 config.regions.stale_reads = (seed / 9 % 2 == 1).then_some(stale_reads);
             });
-        let (writes, sessions, reached) = Default::default();
+        let (writes, sessions, reached, taken) = Default::default();
         let random = fastrand::Rng::with_seed(seed);
         Self {
             f,
@@ -82,6 +84,7 @@ impl Simulation {
             last_version: 0,
             sessions,
             reached,
+            taken,
         }
     }
 
@@ -117,7 +120,7 @@ impl Simulation {
         client
     }
 
-    fn write(&mut self, name: &str, key: usize, session: usize) {
+    fn write(&mut self, name: &'static str, key: usize, session: usize) {
         // Key 0 is only ever overwritten, so its versions can be followed across write regions.
         let (deletes, ttl) =
             (key > 0 && self.random.u8(..5) == 0, (key > 1).then(|| self.random.u32(1..15)));
@@ -157,6 +160,9 @@ impl Simulation {
         let second = self.f.account.clock().now;
         if is_bounded && !self.multi_write {
             self.check_staleness(key, answer.lsn(), second);
+        }
+        if self.multi_write && key == 0 {
+            self.taken.insert(name, self.last_version);
         }
         let version = (!deletes).then_some(self.last_version);
         self.writes[key].push(Write {
@@ -216,6 +222,8 @@ impl Simulation {
         if topology.stale_reads.is_none() || self.level >= Consistency::BoundedStaleness {
             let before = self.reached.insert((name, key), answer.lsn());
             assert!(before <= Some(answer.lsn()), "a region went back");
+            let taken = self.taken.get(name).copied().filter(|_| key == 0);
+            assert!(version >= taken, "a region lost its own write");
         }
         if let Some((token, seen)) =
             self.sessions[session].seen.get(&key).filter(|_| self.level == Consistency::Session)
@@ -281,6 +289,7 @@ impl Simulation {
             assert!(lost == 0 || self.level != Consistency::Strong, "a Strong write was lost");
             self.lost_changes += 2 * lost;
         }
+        self.taken.clear();
         // Tokens stay valid, but what they stood for may be gone.
         self.sessions
             .iter_mut()
