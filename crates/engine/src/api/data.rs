@@ -185,8 +185,6 @@ pub enum ChangeFeedMode {
     #[default]
     LatestVersion,
     AllVersionsAndDeletes,
-    /// The latest versions, each as `current` beside its `metadata`, as the other mode has them.
-    LatestVersionWithMetadata,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -46,6 +46,8 @@ pub struct Context {
     pub intended_container: Option<String>,
     /// The client encrypts its items with the keys of `intended_container`.
     pub client_encrypted: bool,
+    /// The client reads every change feed as `current` beside `metadata`, the latest versions too.
+    pub reads_feed_metadata: bool,
     /// The request went straight to a replica, not through the gateway.
     pub direct: bool,
     /// The region whose endpoint the request came to. `None` is the global endpoint.

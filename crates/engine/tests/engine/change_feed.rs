@@ -139,8 +139,9 @@ fn history_is_kept_only_when_asked_for() {
 fn the_latest_version_can_come_beside_its_metadata() {
     let f = Fixture::new(json!({}));
     let lsn = f.create(json!({ "id": "a" })).lsn();
-    let rows =
-        f.changes(ChangeFeedMode::LatestVersionWithMetadata, Scope::default(), None, 10).rows();
+    let feed =
+        Operation::Data { container: path(), call: DataCall::ChangeFeed(Default::default()) };
+    let rows = f.run_in(feed, Context { reads_feed_metadata: true, ..Context::default() }).rows();
     assert_eq!(rows[0]["current"]["id"], "a");
     assert_eq!(rows[0]["metadata"], json!({ "lsn": lsn, "crts": START }));
 }

@@ -40,13 +40,12 @@ pub(crate) fn execute(call: &mut Call<'_>, request: &ChangeFeedRequest) -> Attem
     call.admit_view(&view)?;
 
     let mut page = Page::empty(RidKind::Child(ChildKind::Item), Some(call.container.rid()));
-    let latest = || latest_versions(&view, partition, start.unwrap_or(0), request);
+
     let cut_at = match request.mode {
         ChangeFeedMode::LatestVersion => {
-            fill(&mut page, latest().map(|item| (item.lsn, with_lsn(item))), &request.paging)
-        }
-        ChangeFeedMode::LatestVersionWithMetadata => {
-            fill(&mut page, latest().map(|item| (item.lsn, with_metadata(item))), &request.paging)
+            let row = if call.context.reads_feed_metadata { with_metadata } else { with_lsn };
+            let latest = latest_versions(&view, partition, start.unwrap_or(0), request);
+            fill(&mut page, latest.map(|item| (item.lsn, row(item))), &request.paging)
         }
         ChangeFeedMode::AllVersionsAndDeletes => {
             fill(&mut page, all_versions(&view, partition, start)?, &request.paging)

@@ -26,7 +26,9 @@ fn a_tentative_write_shows_at_once_in_its_region_and_in_no_feed_until_confirmed(
     assert_eq!(written.token(), "0:0#1#2=1#3=0");
     let codes = || [EAST, WEST, NORTH].map(|it| f.at(it).after(&written).read("a").status());
     let in_feed = || {
-        f.at(EAST).after(&written).changes(ChangeFeedMode::LatestVersionWithMetadata, "0").rows()
+        let mut client = f.at(EAST).after(&written);
+        client.context.reads_feed_metadata = true;
+        client.changes(ChangeFeedMode::LatestVersion, "0").rows()
     };
     assert_eq!(f.at(NORTH).after(&written).upsert(json!({ "id": "b" })).code(), (404, Some(1002)));
     assert_eq!((codes(), in_feed().len()), ([200, 404, 404], 0));

@@ -83,9 +83,6 @@ fn feed(call: &Call<'_>) -> Result<DataCall> {
     }
     let (headers, scope, paging) = (call.headers, scope(call.headers)?, call.paging()?);
     let mode = |name: &str| match &*name.to_ascii_lowercase() {
-        "incremental feed" if headers.change_feed_format.is_some() => {
-            Some(ChangeFeedMode::LatestVersionWithMetadata)
-        }
         "incremental feed" => Some(ChangeFeedMode::LatestVersion),
         "full-fidelity feed" => Some(ChangeFeedMode::AllVersionsAndDeletes),
         _ => None,

@@ -148,6 +148,7 @@ impl Call<'_> {
             session_token: owned(headers.session_token),
             intended_container: owned(expected_rid),
             client_encrypted,
+            reads_feed_metadata: headers.change_feed_format.is_some(),
             direct,
             region: self.region,
             allows_tentative_writes: is_true(headers.allows_tentative_writes),
