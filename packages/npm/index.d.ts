@@ -158,7 +158,8 @@ export type Operation =
 
 /** It needs a `status`, a `delayMs` or a `drop`. A filter that is left out matches everything. */
 export interface FaultRule {
-  status?: 408 | 410 | 429 | 449 | 500 | 503 | null;
+  /** Any error, from 400 to 599. */
+  status?: number | null;
   substatus?: number | null;
   retryAfterMs?: number | null;
   delayMs?: number | null;
@@ -166,6 +167,7 @@ export interface FaultRule {
   operations?: Operation[];
   database?: string | null;
   container?: string | null;
+  region?: string | null;
   count?: number | null;
   rate?: number | null;
   seed?: number;
@@ -197,6 +199,7 @@ export interface LoggedRequest {
   operation: Operation;
   database: string | null;
   container: string | null;
+  region: string | null;
   status: number;
   substatus: number | null;
   charge: number;

@@ -138,6 +138,7 @@ class Emulator:
         operations: Sequence[Operation] = (),
         database: str | None = None,
         container: str | None = None,
+        region: str | None = None,
         count: int | None = None,
         rate: float | None = None,
         seed: int = 0,
@@ -145,7 +146,7 @@ class Emulator:
         """Makes matching requests fail, wait or lose their connection."""
         effect = {"status": status, "substatus": substatus, "retryAfterMs": retry_after_ms}
         effect_on_connection = {"delayMs": delay_ms, "drop": drop}
-        scope = {"operations": operations, "database": database, "container": container}
+        scope = {"operations": operations, "database": database, "container": container, "region": region}
         rule = {**effect, **effect_on_connection, **scope, "count": count, "rate": rate, "seed": seed}
         return cast(Fault, self.control("POST", "faults", rule))
 

@@ -106,6 +106,7 @@ class Fault(TypedDict):
     operations: list[Operation]
     database: str | None
     container: str | None
+    region: str | None
     count: int | None
     rate: float | None
     seed: int
@@ -121,6 +122,7 @@ class LoggedRequest(TypedDict):
     operation: Operation
     database: str | None
     container: str | None
+    region: str | None
     status: int
     substatus: int | None
     charge: float

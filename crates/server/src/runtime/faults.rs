@@ -41,7 +41,6 @@ pub(crate) struct RuleSpec {
     operations: Vec<OperationKind>,
     database: Option<String>,
     container: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     region: Option<String>,
     /// The rule applies this many times in all.
     count: Option<u64>,

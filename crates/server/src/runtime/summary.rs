@@ -14,7 +14,6 @@ pub(super) struct Summary {
     pub(super) database: Option<Text>,
     pub(super) container: Option<Text>,
     /// The name of [`Self::region_id`], in an account that has had several regions.
-    #[serde(skip_serializing_if = "Option::is_none")]
     region: Option<String>,
     /// `None` is the global endpoint.
     #[serde(skip)]

@@ -80,8 +80,8 @@ async fn a_rule_gives_any_error_with_any_substatus() {
         Client::connect(&server).await.replay("read", Method::GET, "docs/a", status.into()).await;
         let log = server.control(Method::GET, "requests?after=3").expect(200).await.json();
         assert_eq!(
-            (&log["requests"][0]["status"], log["requests"][0].get("region")),
-            (&json!(status), None)
+            (&log["requests"][0]["status"], &log["requests"][0]["region"]),
+            (&json!(status), &Value::Null)
         );
     }
 }
