@@ -114,6 +114,14 @@ export interface Stats {
   estimatedBill: Record<Pricing, number>;
 }
 
+export interface Traffic {
+  seconds: number;
+  operations: Record<"creates" | "reads" | "updates" | "deletes" | "queries", number>;
+  byHour: number[];
+  hotKeyShare: number;
+  queries: { request: object; byKey: boolean; runs: number; itemsLoaded: number }[];
+}
+
 export interface ContainerStats {
   database: string;
   id: string;
@@ -129,6 +137,7 @@ export interface ContainerStats {
   peakRuPerSecond: number;
   peakBacklog: number;
   wouldThrottle: Record<Pricing, boolean>;
+  traffic: Traffic;
   defaultTtl: number | null;
   partitions: number;
   throughput: { mode: Pricing; ruPerSecond: number };

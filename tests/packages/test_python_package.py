@@ -82,6 +82,7 @@ def test_faults_and_the_request_log(emulator, items):
 def test_the_types_name_every_member_of_the_replies(emulator):
     for reply, declared in [
         (emulator.stats(), cosmolite.Stats),
+        (emulator.regions()[0], cosmolite.Region),
         (emulator.container_stats("db", "items"), cosmolite.ContainerStats),
         (emulator.add_fault(status=429), cosmolite.Fault),
         (emulator.requests()[0], cosmolite.LoggedRequest),

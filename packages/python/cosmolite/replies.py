@@ -1,6 +1,6 @@
 """The replies of the control API, with the names that they have on the wire."""
 
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 Operation = Literal[
     "create",
@@ -46,6 +46,21 @@ class Throughput(TypedDict):
     ruPerSecond: int
 
 
+class QueryTraffic(TypedDict):
+    request: dict[str, Any]
+    byKey: bool
+    runs: int
+    itemsLoaded: int
+
+
+class Traffic(TypedDict):
+    seconds: int
+    operations: dict[Literal["creates", "reads", "updates", "deletes", "queries"], int]
+    byHour: list[int]
+    hotKeyShare: float
+    queries: list[QueryTraffic]
+
+
 class ContainerStats(TypedDict):
     database: str
     id: str
@@ -61,6 +76,7 @@ class ContainerStats(TypedDict):
     peakRuPerSecond: float
     peakBacklog: int
     wouldThrottle: dict[Literal["manual", "autoscale", "serverless"], bool]
+    traffic: Traffic
     defaultTtl: int | None
     partitions: int
     throughput: Throughput
