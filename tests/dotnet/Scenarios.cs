@@ -196,8 +196,9 @@ static partial class Scenarios
         foreach (Item item in fresh) await again.CreateItemAsync(item);
         (string, PartitionKey)[] names = [.. fresh.Select(item => (item.Id, new PartitionKey(item.Pk)))];
         Same(Ids(fresh), Ids(await f.Items.ReadManyItemsAsync<Item>(names)), "read-many through stale caches");
+        Same(Ids(fresh), Ids(await again.ReadManyItemsAsync<Item>(names)), "read-many before a split");
         await Fixture.Control("split", new { database = f.Database.Id, container = f.Items.Id });
-        Same(Ids(fresh), Ids(await f.Items.ReadManyItemsAsync<Item>(names)), "read-many after a split");
+        Same(Ids(fresh), Ids(await again.ReadManyItemsAsync<Item>(names)), "read-many after a split");
     }
 
     static async Task NoKey(Fixture f)

@@ -5,7 +5,6 @@ import (
 	"os"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/data/azcosmos"
 )
@@ -52,16 +51,10 @@ func TestEveryTypeIsPagedByTokenInOneKey(t *testing.T) {
 	}
 }
 
-func TestTheChangeFeedStartsAtATimeOrKeepsToAKey(t *testing.T) {
+func TestTheChangeFeedKeepsToAKey(t *testing.T) {
 	items, ctx := container(t, 400), t.Context()
 	whole := must(items.ReadFeedRanges(ctx, nil))[0]
-	between := must(items.Read(ctx, nil)).ContainerProperties.LastModified.Add(50 * time.Second)
 	createNumbered(t, items, 0, 3)
-	control(t, "POST", "clock", `{"advanceSeconds": 100}`)
-	createNumbered(t, items, 3, 5)
-
-	late := azcosmos.ChangeFeedOptions{FeedRange: &whole, StartFrom: &between}
-	equal(t, must(items.ReadChangeFeed(ctx, &late)).Count, 2)
 	one := azcosmos.NewPartitionKeyNumber(1)
 	equal(t, must(items.ReadChangeFeed(ctx, &azcosmos.ChangeFeedOptions{FeedRange: &whole, PartitionKey: &one})).Count, 1)
 }

@@ -85,7 +85,12 @@ def test_every_type_is_paged_by_token_in_one_key(db, direction):
 def test_each_scalar_type_is_merged_across_ranges(db, direction):
     # Across ranges the SDK gives no token for a sort, and compares only scalars of one type.
     items = make(db, EVERY_TYPE, offer_throughput=18_000)
-    for test, kinds in {"IS_NULL": [NoneType], "IS_BOOL": [bool], "IS_NUMBER": [int, float], "IS_STRING": [str]}.items():
+    for test, kinds in {
+        "IS_NULL": [NoneType],
+        "IS_BOOL": [bool],
+        "IS_NUMBER": [int, float],
+        "IS_STRING": [str],
+    }.items():
         sql = f"SELECT * FROM c WHERE {test}(c.v) ORDER BY c.v {direction}"
         found = list(items.query_items(sql, enable_cross_partition_query=True, max_item_count=2))
         assert_sorted(found, [each for each in EVERY_TYPE if "v" in each and type(each["v"]) in kinds], direction)

@@ -104,10 +104,11 @@ fn check_labels(path: &str) -> Result<()> {
 
 fn check_spatial_index(index: &Value) -> Result<()> {
     if !index["types"].is_null() && list(&index["types"], "types")?.is_empty() {
-        return Err(Error::bad_request(
+        return Err(Error::bad_request(format!(
             "The spatial data types array cannot be empty. Assign at least one spatial type for \
-             the 'types' array.",
-        ));
+             the 'types' array for the path '{}'.",
+            index["path"].as_str().unwrap_or_default()
+        )));
     }
     index["path"].as_str().map_or_else(|| Err(Error::missing_property("path")), check_labels)
 }

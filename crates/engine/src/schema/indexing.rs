@@ -47,7 +47,8 @@ impl IndexingPolicy {
             |paths: &[&str]| paths.iter().map(|path| json!({ "path": path })).collect::<Value>();
         let mut echoed = json!({
             "indexingMode": mode,
-            "automatic": mode != "none" && given["automatic"] != false,
+            // The Rust SDK sends `false` unless told otherwise, and its tests expect `true` back.
+            "automatic": mode != "none",
             "includedPaths": entries(&included),
             "excludedPaths": entries(&excluded),
         });

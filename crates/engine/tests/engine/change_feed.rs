@@ -95,6 +95,22 @@ fn a_feed_can_start_at_a_time_and_keep_to_a_key() {
 }
 
 #[test]
+fn a_position_overrides_a_start_time() {
+    let f = Fixture::new(json!({}));
+    f.create(json!({ "id": "a" })).ok();
+    let read = |position: Option<&str>| {
+        f.data(DataCall::ChangeFeed(ChangeFeedRequest {
+            scope: Scope::of_key(key(&json!("p"))),
+            if_none_match: position.map(Into::into),
+            modified_since: Some(i64::from(START) + 5),
+            ..Default::default()
+        }))
+    };
+    assert_eq!(read(None).status(), 304);
+    assert_eq!(read(Some("\"0\"")).ids(), ["a"]);
+}
+
+#[test]
 fn all_versions_show_deletes_and_purges_until_their_retention_ends() {
     let f =
         Fixture::new(json!({ "defaultTtl": 10, "changeFeedPolicy": { "retentionDuration": 5 } }));

@@ -23,6 +23,16 @@ fn a_new_container_gets_the_defaults_of_the_service() {
     );
 }
 
+#[test]
+fn indexing_is_automatic_unless_its_mode_is_none() {
+    let f = Fixture::configured(|_| {});
+    for (mode, automatic) in [("consistent", true), ("none", false)] {
+        let policy = json!({ "indexingPolicy": { "indexingMode": mode, "automatic": false } });
+        let created = f.create_container(mode, policy, OfferHeaders::default()).json();
+        assert_eq!(created["indexingPolicy"]["automatic"], automatic, "{mode}");
+    }
+}
+
 fn including(path: &str) -> serde_json::Value {
     json!({ "indexingPolicy": { "includedPaths": [{ "path": "/*" }, { "path": path }] } })
 }
@@ -116,7 +126,7 @@ fn bad_definitions_are_refused_even_where_the_id_is_taken() {
         (including("/$type/*"), "absence of quotes"),
         (
             json!({ "indexingPolicy": { "spatialIndexes": [{ "path": "/a/*", "types": [] }] } }),
-            "types array cannot be empty",
+            "'types' array for the path '/a/*'",
         ),
         (json!({ "partitionKey": levels }), "Too many partition key paths"),
         (

@@ -126,6 +126,12 @@ async fn the_gateway_needs_the_range_of_a_session_token() {
 }
 
 #[tokio::test]
+async fn a_feed_in_reverse_is_served() {
+    let server = Server::seeded(Config::default()).await;
+    server.get(ITEMS).header("x-ms-enumeration-direction", "Reverse").expect(200).await;
+}
+
+#[tokio::test]
 async fn what_is_internal_or_legacy_is_refused_by_name() {
     let server = Server::seeded(Config::default()).await;
     let container = json!({ "id": "e", "partitionKey": { "paths": ["/pk"] } });
@@ -134,7 +140,7 @@ async fn what_is_internal_or_legacy_is_refused_by_name() {
         (server.post(&format!("{CONTAINER}/sprocs/__.sys.echo")).key("a"), "system stored"),
         (server.post(ITEMS).key("a").body(&b"\x81\x01\0\0\0"[..]), "items in HybridRow"),
         (query(&server, "SELECT * FROM c").header("a-im", "Incremental Feed"), "with a query"),
-        (server.get(ITEMS).header("x-ms-enumeration-direction", "Reverse"), "in reverse"),
+        (server.get(ITEMS).header("x-ms-start-id", "AAAA"), "bounded by rids"),
         (server.post("/operations/dtc"), "distributed transactions"),
     ] {
         let refusal = call.expect(400).await;

@@ -98,7 +98,8 @@ fn latest_versions<'a>(
     } else {
         Either::Right(later.map(|(_, item)| item))
     };
-    let since = request.modified_since;
+    // SDKs repeat the start time beside the position, which overrides it.
+    let since = request.modified_since.filter(|_| request.if_none_match.is_none());
     let is_recent =
         move |item: &Item| since.is_none_or(|since| i64::from(item.confirmed_at) > since);
     items.map(|item| &**item).filter(move |item| view.shows(item) && is_recent(item))

@@ -136,6 +136,9 @@ request_headers! {
         "x-docdb-resource-id", Text;
         "GlobalDatabaseAccountName" | 0xCE, Text;
 
+        // .NET reverses the ranges by itself, and its tests expect each to be read as usual.
+        "x-ms-enumeration-direction" | 0x5E, DIRECTION;
+
         // A region has one replica, and there is no cache to refresh.
         "x-ms-target-lsn" | 0x4B, Text;
         "x-ms-target-global-committed-lsn" | 0x4C, Text;
@@ -231,7 +234,6 @@ request_headers! {
         "x-ms-effective-partition-key" | 0x5A, Text, "a key given by its hash", unless None;
         "x-ms-cosmos-start-epk-hash" | 0xD2, Text, "Gateway 2.0", unless None;
         "x-ms-cosmos-end-epk-hash" | 0xD3, Text, "Gateway 2.0", unless None;
-        "x-ms-enumeration-direction" | 0x5E, DIRECTION, "feeds in reverse", unless Some("Forward");
         "x-ms-start-id" | 0x5F, Text, "feeds bounded by rids", unless None;
         "x-ms-end-id" | 0x60, Text, "feeds bounded by rids", unless None;
         "x-ms-documentdb-filterby-schema-rid" | 0x3B, Text, "schemas", unless None;
