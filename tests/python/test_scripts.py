@@ -98,3 +98,10 @@ def test_a_runaway_script_is_stopped_and_writes_nothing(db, runaway, status, wor
     assert failure.value.status_code == status
     items.create_item(item("after"))
     assert ids(items.read_all_items()) == ["after"]
+
+
+def test_a_sentence_is_stored_as_a_procedure_but_a_broken_function_is_not(db):
+    scripts = make(db).scripts
+    sentence = "Some words (and an aside) & more"
+    assert scripts.create_stored_procedure({"id": "words", "body": sentence})["body"] == sentence
+    assert refusal(scripts.create_stored_procedure, {"id": "broken", "body": "function ("}) == 400

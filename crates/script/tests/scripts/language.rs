@@ -45,6 +45,7 @@ fn arguments_are_read_as_apply_reads_them() {
         ("null", json!([])),
         (r#"{"a":1}"#, json!([])),
         (r#"{"0":"x","1":2,"2":3,"length":2}"#, json!(["x", 2])),
+        (r#"{"0":"x","1":2,"length":"1"}"#, json!(["x"])),
     ] {
         assert_eq!(fixture.execute(echo, body).ok(), arguments);
     }

@@ -25,7 +25,8 @@ impl Body {
         // the service takes one. How much else it leaves unchecked is unknown.
         let is_sentence = |text: &str| {
             kind == RidKind::Child(ChildKind::StoredProcedure)
-                && !text.contains(['(', '{', '=', ';'])
+                && !text.contains(['{', '=', ';'])
+                && !text.contains("function")
         };
         let compile_error = config
             .scripts

@@ -62,8 +62,8 @@ fn argument_list(text: &[u8]) -> Result<String> {
         Value::Array(_) => Ok(given.to_string()),
         Value::Null => Ok("[]".to_owned()),
         Value::Object(_) => {
-            let length =
-                given.get("length").and_then(Value::as_number).map_or(0, |it| it.as_f64() as usize);
+            let number = |it: &Value| it.as_f64().or_else(|| it.as_str()?.trim().parse().ok());
+            let length = given.get("length").and_then(number).map_or(0, |it| it as usize);
             let length =
                 Some(length).filter(|length| *length <= ARGUMENTS_MAX).ok_or_else(refusal)?;
             let argument =
