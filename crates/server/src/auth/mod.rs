@@ -11,6 +11,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use cosmolite_engine::{Account, Error, Principal, Result, Status};
 use percent_encoding::percent_decode_str;
+use smallvec::SmallVec;
 
 pub use self::key::{AccountKey, InvalidKey};
 pub(crate) use self::resource_token::ResourceTokenMint;
@@ -39,7 +40,8 @@ impl Credentials {
             )
         })?;
         // SDKs percent-encode the header, except that JavaScript leaves Entra ID tokens as they are.
-        let header = percent_decode_str(header).decode_utf8_lossy();
+        let header: SmallVec<[u8; 128]> = percent_decode_str(header).collect();
+        let header = str::from_utf8(&header).unwrap_or_default();
         let (mut kind, mut version, mut signature) = (None, None, None);
         for pair in header.split('&') {
             kind = kind.or(pair.strip_prefix("type="));

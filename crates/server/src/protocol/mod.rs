@@ -18,7 +18,9 @@ mod replica;
 pub(crate) mod response;
 
 pub(crate) use self::activity::ActivityId;
-pub(crate) use self::answer::{Answer, Content, DropConnection, escape_component, overloaded};
+pub(crate) use self::answer::{
+    Answer, Content, DropConnection, escape_component, escape_path, overloaded,
+};
 pub(crate) use self::call::{BodyError, Call, Channel};
 pub(crate) use self::decode::{Task, decode};
 pub(crate) use self::endpoint::{Arrival, BaseUrl, Origin, Scheme, Viewpoint};

@@ -1,6 +1,7 @@
 //! Builds HTTP replies with few allocations.
 
 use std::fmt::{Display, Write};
+use std::iter;
 
 use bytes::{Bytes, BytesMut};
 use cosmolite_engine::{Error, Status, substatus};
@@ -30,6 +31,26 @@ impl ResponseBuilder {
     /// The caller escapes text that may have control characters.
     pub(crate) fn header(&mut self, header: ReplyHeader, value: impl Display) {
         write!(self.values, "{value}").expect("the buffer grows as needed");
+        self.end_value(header);
+    }
+
+    /// The value is the pieces one after another. This is quicker than formatting them.
+    pub(crate) fn joined<'a>(
+        &mut self,
+        header: ReplyHeader,
+        pieces: impl Iterator<Item = &'a str>,
+    ) {
+        pieces.for_each(|piece| self.values.extend_from_slice(piece.as_bytes()));
+        self.end_value(header);
+    }
+
+    pub(crate) fn number(&mut self, header: ReplyHeader, value: Option<impl itoa::Integer>) {
+        if let Some(value) = value {
+            self.joined(header, iter::once(itoa::Buffer::new().format(value)));
+        }
+    }
+
+    fn end_value(&mut self, header: ReplyHeader) {
         let value = HeaderValue::from_maybe_shared(self.values.split().freeze());
         self.headers.insert(header.name, value.expect("a header value has no control character"));
     }

@@ -1,6 +1,6 @@
 //! Encodes an answer as a status, headers and a body.
 
-use std::fmt::{self, Display};
+use std::iter;
 
 use bytes::Bytes;
 use cosmolite_engine::{Error, Receipt, Status};
@@ -10,7 +10,9 @@ use http::Response;
 use crate::protocol::headers::reply as header;
 use crate::protocol::quota::QuotaReport;
 use crate::protocol::response::ResponseBuilder;
-use crate::protocol::{Answer, BaseUrl, Call, Content, ResourcePath, escape_component};
+use crate::protocol::{
+    Answer, BaseUrl, Call, Content, ResourcePath, escape_component, escape_path,
+};
 use crate::runtime::Trace;
 
 /// The catalog's session tokens have a range id that no container has. Some SDKs file the token of
@@ -26,8 +28,10 @@ pub(super) fn answer(
     let mut response = ResponseBuilder::new();
     response.foreign_status = answer.foreign_status;
     let micros = trace.elapsed().as_micros() as u64;
-    let millis = format_args!("{}.{:03}", micros / 1000, micros % 1000);
-    response.header(header::REQUEST_DURATION_MS, millis);
+    let (mut whole, mut fraction) = (itoa::Buffer::new(), itoa::Buffer::new());
+    // The added thousand keeps the zeros that the fraction starts with.
+    let millis = [whole.format(micros / 1000), ".", &fraction.format(1000 + micros % 1000)[1..]];
+    response.joined(header::REQUEST_DURATION_MS, millis.into_iter());
     let names_owner_rid = answer.names_owner_rid();
     receipt(&mut response, answer.receipt, names_owner_rid);
     match answer.result {
@@ -81,12 +85,12 @@ fn receipt(response: &mut ResponseBuilder, receipt: Receipt, names_owner_rid: bo
     response.header(header::REQUEST_CHARGE, charge);
     if let Some(owner) = owner {
         response.optional(header::OWNER_RID, names_owner_rid.then_some(owner.rid));
-        response.header(header::OWNER_PATH, escape_path(owner.path.split('/')));
+        response.joined(header::OWNER_PATH, escape_path(&owner.path));
     }
     if let Some(range) = range {
         response.optional(header::SESSION_TOKEN, session_token);
-        response.header(header::RANGE_ID, range.id);
-        response.header(header::LSN, range.lsn);
+        response.number(header::RANGE_ID, Some(range.id));
+        response.number(header::LSN, Some(range.lsn));
     } else if let Some(lsn) = catalog_lsn {
         response.header(header::SESSION_TOKEN, SessionToken::new(Some(CATALOG_RANGE_ID), lsn));
         response.header(header::LSN, lsn);
@@ -100,10 +104,10 @@ fn receipt(response: &mut ResponseBuilder, receipt: Receipt, names_owner_rid: bo
     response.optional(header::SCRIPT_LOG, script_log.as_deref().map(escape_component));
 }
 
-fn content(
+fn content<'a>(
     mut response: ResponseBuilder,
     content: Content,
-    location: impl Display,
+    location: impl Iterator<Item = &'a str>,
 ) -> Response<Bytes> {
     let Content {
         status,
@@ -125,11 +129,13 @@ fn content(
     } = content;
     response.optional(header::SUBSTATUS, substatus);
     response.optional(header::CONTENT_TYPE, is_in_rows.then_some("application/octet-stream"));
-    response.optional(header::CONTENT_LOCATION, is_resource_read.then_some(location));
+    if is_resource_read {
+        response.joined(header::CONTENT_LOCATION, location);
+    }
     response.optional(header::ETAG, etag);
-    response.optional(header::ITEM_LSN, item_lsn);
+    response.number(header::ITEM_LSN, item_lsn);
     response.optional(header::MIN_THROUGHPUT, min_throughput);
-    response.optional(header::ITEM_COUNT, item_count);
+    response.number(header::ITEM_COUNT, item_count);
     response.optional(header::CONTINUATION, continuation);
     response.optional(header::QUERY_METRICS, query_metrics);
     response.optional(header::INDEX_METRICS, index_metrics);
@@ -143,15 +149,7 @@ fn content(
     response.finish(status, body)
 }
 
-fn location(base_url: BaseUrl<'_>, path: &ResourcePath<'_>) -> impl Display {
-    fmt::from_fn(move |f| write!(f, "{base_url}/{}", escape_path(path.segments())))
-}
-
-fn escape_path<'a>(segments: impl Iterator<Item = &'a str> + Clone) -> impl Display {
-    fmt::from_fn(move |f| {
-        segments.clone().enumerate().try_for_each(|(index, segment)| {
-            f.write_str(if index == 0 { "" } else { "/" })?;
-            escape_component(segment).fmt(f)
-        })
-    })
+fn location<'a>(base: BaseUrl<'a>, path: &'a ResourcePath<'_>) -> impl Iterator<Item = &'a str> {
+    let path = path.segments().flat_map(|segment| iter::once("/").chain(escape_component(segment)));
+    [base.scheme.as_str(), "://", base.authority].into_iter().chain(path)
 }

@@ -24,9 +24,9 @@ pub(crate) async fn answer(
     let Origin { region, viewpoint, base_url } = *origin;
     let headers = RequestHeaders::read(&head.headers);
     let is_lookup = head.uri.path().trim_matches('/') == "addresses";
-    let query = head.uri.query().filter(|_| is_lookup).unwrap_or_default();
-    let target = query_string::parameter(query, "$resolveFor").unwrap_or_default();
-    let range_ids = query_string::parameter(query, "$partitionKeyRangeIds");
+    let parameter = |name| query_string::parameter(head.uri.query().filter(|_| is_lookup)?, name);
+    let target = parameter("$resolveFor").unwrap_or_default();
+    let range_ids = parameter("$partitionKeyRangeIds");
     // The signature of a lookup covers the path that it asks about.
     let (channel, path) = match is_lookup {
         true => (Channel::AddressLookup { base_url, range_ids: range_ids.as_deref() }, &*target),

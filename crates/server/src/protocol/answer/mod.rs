@@ -2,11 +2,9 @@
 
 mod content;
 
-use std::fmt::Display;
-
 use cosmolite_engine::{Error, Receipt, Status};
 use http::StatusCode;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
 pub(crate) use self::content::Content;
 
@@ -63,6 +61,12 @@ pub(crate) fn overloaded(what: &str) -> Error {
     error
 }
 
-pub(crate) fn escape_component(text: &str) -> impl Display {
+pub(crate) fn escape_component(text: &str) -> PercentEncode<'_> {
     utf8_percent_encode(text, COMPONENT)
+}
+
+/// Escapes each segment, and leaves the slashes between them.
+pub(crate) fn escape_path(path: &str) -> PercentEncode<'_> {
+    const PATH: &AsciiSet = &COMPONENT.remove(b'/');
+    utf8_percent_encode(path, PATH)
 }
