@@ -58,6 +58,12 @@ pub trait Source {
         None
     }
 
+    /// Whether a key of the order may be an array or an object in some document. If not, the query
+    /// need not look for them among the sorted rows.
+    fn may_sort_containers(&self, _order: &[OrderKey]) -> bool {
+        true
+    }
+
     /// For exactly how many documents the predicate holds. `None` leaves that to the query.
     fn count(&self, _predicate: &Predicate) -> Option<Result<u64>> {
         None

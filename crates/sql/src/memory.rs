@@ -86,7 +86,16 @@ impl Datum<'_> {
 }
 
 /// The memory that a value and its parts point to.
+#[inline]
 pub(crate) fn heap_bytes(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text_bytes(text),
+        Value::Array(_) | Value::Object(_) => tree_bytes(value),
+        _ => 0,
+    }
+}
+
+fn tree_bytes(value: &Value) -> usize {
     let member = |(name, value)| text_bytes(name) + heap_bytes(value);
     own_bytes(value)
         + match value {

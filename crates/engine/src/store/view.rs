@@ -39,6 +39,16 @@ impl View {
         self.keys.contains(&item.key) && !item.is_expired(&self.contents.definition.ttl, self.now)
     }
 
+    /// As [`Self::shows`], for the items of the view's own partitions. Where it has those whole, no
+    /// key needs a look.
+    pub(crate) fn shows_own(&self) -> impl Fn(&Item) -> bool {
+        let is_whole = self.partitions().iter().all(|it| self.keys.covers(&it.range.keys));
+        move |item| match is_whole {
+            true => !item.is_expired(&self.contents.definition.ttl, self.now),
+            false => self.shows(item),
+        }
+    }
+
     /// The visible items from number `first` on, by number.
     pub(crate) fn scan(&self, first: u64) -> impl Iterator<Item = &Arc<Item>> {
         self.candidates(first).map(|(_, item)| item).filter(|item| self.shows(item))

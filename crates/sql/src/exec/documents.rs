@@ -40,7 +40,8 @@ impl<'a> Run<'a> {
             _ => self.source.sorted_rows(filter, order, from),
         };
         let Some(rows) = rows else { return self.sort(order, from, containers) };
-        Ok(Documents { rows, order, containers, hashes_are_lacking: hashed, rest: None, bytes: 0 })
+        let hashes_are_lacking = hashed && self.source.may_sort_containers(order);
+        Ok(Documents { rows, order, containers, hashes_are_lacking, rest: None, bytes: 0 })
     }
 
     pub(super) fn next_document(&mut self, all: &mut Documents<'a>) -> Result<Option<Row<'a>>> {

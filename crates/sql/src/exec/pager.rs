@@ -8,7 +8,8 @@ use crate::error::Result;
 use crate::eval::row_too_large;
 use crate::program::Program;
 
-const ROWS_EXPECTED_MAX: usize = 16;
+/// When a page runs out of room, it expects at most this many more rows for each that it has.
+const GROWTH_MAX: usize = 16;
 
 pub(super) struct Pager {
     /// The rows that the query returns, over all of its pages.
@@ -44,11 +45,7 @@ impl Pager {
     /// Offers the row that `write` appends, which is no row if it appends nothing. Gives `false`
     /// if the row belongs to the next page.
     pub(super) fn offer(&mut self, write: impl FnOnce(&mut String) -> Result<()>) -> Result<bool> {
-        if self.rows == 1 {
-            // More rows like the first are likely, and growing would copy them all again and again.
-            let expected = self.json.len().saturating_mul(self.room().min(ROWS_EXPECTED_MAX));
-            self.json.reserve(expected.min(PAGE_BYTES_MAX));
-        }
+        self.make_room();
         let before = self.json.len();
         self.json.push_str(if self.rows > 0 { "," } else { "" });
         let start = self.json.len();
@@ -69,5 +66,14 @@ impl Pager {
         }
         self.produced += u64::from(is_row);
         outcome.map(|()| true)
+    }
+
+    /// More rows like the earlier ones are likely, and doubling would copy them again and again.
+    fn make_room(&mut self) {
+        let row_bytes = self.json.len().checked_div(self.rows).unwrap_or(0);
+        if self.json.capacity() - self.json.len() < row_bytes {
+            let expected = (row_bytes + 1) * self.room().min(self.rows * GROWTH_MAX);
+            self.json.reserve(expected.min(PAGE_BYTES_MAX.saturating_sub(self.json.len())));
+        }
     }
 }

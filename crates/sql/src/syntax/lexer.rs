@@ -32,20 +32,47 @@ macro_rules! keywords {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(super) enum Keyword { $($keyword),* }
 
-        const KEYWORDS: &[(&str, Keyword)] = &[$((stringify!($keyword), Keyword::$keyword)),*];
+        const KEYWORDS: &[(Word, Keyword)] =
+            &[$((Word::new(stringify!($keyword)), Keyword::$keyword)),*];
     };
 }
 
+// They are in the order of the alphabet, for a binary search.
 keywords! {
     And Array As Asc Between By Desc Distinct Escape Exists False From Group In Join Left Like Limit
     Not Null Offset Or Order Right Select Top True Udf Undefined Value Where
 }
 
-/// The service reserves these words, though no clause has them.
-const UNUSED_KEYWORDS: &[&str] = &[
+/// The service reserves these words, though no clause has them. They too are in order.
+const UNUSED_KEYWORDS: [Word; 20] = Word::each([
     "case", "cast", "convert", "cross", "else", "end", "for", "having", "inner", "insert", "into",
     "is", "on", "outer", "over", "set", "then", "update", "when", "with",
-];
+]);
+
+/// The first 16 letters of a word in lower case, as one number that sorts as they do. Every
+/// keyword is shorter.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Word(u128);
+
+impl Word {
+    const fn new(word: &str) -> Self {
+        let (mut letters, mut at) = ([0; 16], 0);
+        while at < word.len() && at < letters.len() {
+            letters[at] = word.as_bytes()[at].to_ascii_lowercase();
+            at += 1;
+        }
+        Self(u128::from_be_bytes(letters))
+    }
+
+    const fn each<const N: usize>(words: [&str; N]) -> [Self; N] {
+        let (mut all, mut at) = ([Self(0); N], 0);
+        while at < N {
+            all[at] = Self::new(words[at]);
+            at += 1;
+        }
+        all
+    }
+}
 
 /// Longer spellings come first, and an operator prints as the first that it has.
 pub(super) const OPERATORS: &[(&str, BinaryOp)] = &[
@@ -130,12 +157,13 @@ pub(super) fn is_name(text: &str) -> bool {
 }
 
 fn word_kind(word: &str, dialect: Dialect) -> Kind {
-    let is_it = |known: &str| known.eq_ignore_ascii_case(word);
-    match KEYWORDS.iter().find(|(known, _)| is_it(known)) {
+    let folded = Word::new(word);
+    let found = KEYWORDS.binary_search_by_key(&folded, |(known, _)| *known);
+    match found.ok().map(|at| KEYWORDS[at].1) {
         // This keyword alone keeps its case.
-        Some((_, Keyword::Udf)) if word != "udf" => Kind::Name,
-        Some((_, keyword)) => Kind::Keyword(*keyword),
-        None if dialect == Dialect::Strict && UNUSED_KEYWORDS.iter().any(|known| is_it(known)) => {
+        Some(Keyword::Udf) if word != "udf" => Kind::Name,
+        Some(keyword) => Kind::Keyword(keyword),
+        None if dialect == Dialect::Strict && UNUSED_KEYWORDS.binary_search(&folded).is_ok() => {
             Kind::Reserved
         }
         None => Kind::Name,
@@ -218,4 +246,14 @@ fn unescape<'a>(escape: &'a str, units: &mut Vec<u16>) -> Option<&'a str> {
     };
     units.extend_from_slice(character.encode_utf16(&mut [0; 2]));
     Some(rest.as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{KEYWORDS, UNUSED_KEYWORDS};
+
+    #[test]
+    fn the_lists_of_words_are_in_order() {
+        assert!(KEYWORDS.is_sorted_by_key(|(word, _)| word) && UNUSED_KEYWORDS.is_sorted());
+    }
 }

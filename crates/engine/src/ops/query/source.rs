@@ -140,13 +140,12 @@ impl<'a> ViewSource<'a> {
 
     /// Hides what the view does not show, and watches the time while it passes over that.
     fn shown(&'a self, items: impl Iterator<Item = &'a Arc<Item>> + 'a) -> Rows<'a> {
-        Box::new((1..).zip(fetched_ahead(items)).filter_map(|(seen, item): (usize, _)| {
+        let shows = self.view.shows_own();
+        Box::new((1..).zip(fetched_ahead(items)).filter_map(move |(seen, item): (usize, _)| {
             if seen % ENTRIES_PER_CHECK == 0 && self.deadline.has_passed() {
                 return Some(Err(QueryError::Stopped));
             }
-            self.view
-                .shows(item)
-                .then_some(Ok(Row { number: item.number, document: &item.document }))
+            shows(item).then_some(Ok(Row { number: item.number, document: &item.document }))
         }))
     }
 
@@ -232,6 +231,12 @@ impl Source for ViewSource<'_> {
         });
         let merged = directed.kmerge_by(move |left, right| (left.0 < right.0) != backwards);
         Some(self.shown(merged.map(|(_, item)| item)))
+    }
+
+    fn may_sort_containers(&self, order: &[OrderKey]) -> bool {
+        Columns::of_order(self.view.prefix(), order).is_none_or(|columns| {
+            any_lacks(self.view, |it| it.get(&columns).filter(|index| !index.has_had_containers))
+        })
     }
 
     fn vector(&self, path: &ItemPath, number: u64) -> Option<&Vector> {

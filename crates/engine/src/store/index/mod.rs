@@ -76,18 +76,25 @@ impl Columns {
         (key, number)
     }
 
-    fn entries(&self, item: &Item) -> SmallVec<[Entry; 1]> {
+    /// Sets `has_container` if one of the item's keys is an array or an object.
+    fn entries(&self, item: &Item, has_container: &mut bool) -> SmallVec<[Entry; 1]> {
         let group = &item.key.as_bytes()[..self.group_bytes];
         let mut key = IndexKey::in_group(group);
         let Some(((last, descending), others)) = self.paths.split_last() else {
             return smallvec![(key, item.number)];
         };
+        let mut push = |key: &mut IndexKey, value: Value, descending| {
+            *has_container |= matches!(value, Value::Array(_) | Value::Object(_));
+            key.push(&value, descending);
+        };
         for (path, descending) in others {
-            path.for_each_key(item.document.view(), &mut |value| key.push(&value, *descending));
+            path.for_each_key(item.document.view(), &mut |value| {
+                push(&mut key, value, *descending)
+            });
         }
         let mut entries = smallvec![];
         last.for_each_key(item.document.view(), &mut |value| {
-            key.push(&value, *descending);
+            push(&mut key, value, *descending);
             entries.push((std::mem::replace(&mut key, IndexKey::in_group(group)), item.number));
         });
         entries
@@ -99,6 +106,8 @@ pub(crate) struct Index {
     pub(crate) columns: Columns,
     /// Expired items are here until they are purged.
     pub(crate) entries: SnapshotMap<Entry, Arc<Item>>,
+    /// Some key is or was an array or an object, which the index does not put in order.
+    pub(crate) has_had_containers: bool,
 }
 
 impl Index {
@@ -127,17 +136,24 @@ impl Buildable for Index {
     }
 
     fn of_items<'a>(columns: &Columns, items: impl Iterator<Item = &'a Arc<Item>>) -> Self {
-        let mut entries = Vec::with_capacity(items.size_hint().0);
+        let (mut entries, mut has_had_containers) =
+            (Vec::with_capacity(items.size_hint().0), false);
         for item in items {
-            entries
-                .extend(columns.entries(item).into_iter().map(|entry| (entry, Arc::clone(item))));
+            let own = columns.entries(item, &mut has_had_containers);
+            entries.extend(own.into_iter().map(|entry| (entry, Arc::clone(item))));
         }
         entries.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
-        Self { columns: columns.clone(), entries: entries.into_iter().collect() }
+        Self {
+            columns: columns.clone(),
+            entries: entries.into_iter().collect(),
+            has_had_containers,
+        }
     }
 
     fn update(&mut self, old: Option<&Arc<Item>>, new: Option<&Arc<Item>>) {
-        let entries = |item: Option<&Arc<Item>>| item.map(|it| self.columns.entries(it));
+        let mut entries = |item: Option<&Arc<Item>>| {
+            item.map(|it| self.columns.entries(it, &mut self.has_had_containers))
+        };
         let (stale, fresh) = (entries(old), entries(new));
         if stale != fresh {
             for entry in stale.into_iter().flatten() {
