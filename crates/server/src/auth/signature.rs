@@ -1,5 +1,7 @@
 //! Requests signed with an account key.
 
+use std::cell::RefCell;
+
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use cosmolite_engine::{Principal, Result};
@@ -25,15 +27,16 @@ pub(super) fn verify(
             "Authorization token mandates Date headers. Please pass in RFC 1123 style date format.",
         )
     })?;
-    let signed_at = parse_http_date(date).ok_or_else(|| {
+    let signed_at = signing_time(date).ok_or_else(|| {
         unauthorized(
             "The input date header is invalid format. Please pass in RFC 1123 style date format.",
         )
     })?;
 
     let payload = payload(call.method, &call.path, call.headers);
-    let signature = STANDARD.decode(signature).unwrap_or_default();
-    let is_signer = |key: &AccountKey| key.signed(payload.as_bytes(), &signature);
+    let mut decoded = [0; 32];
+    let length = STANDARD.decode_slice(signature, &mut decoded).unwrap_or(0);
+    let is_signer = |key: &AccountKey| key.signed(payload.as_bytes(), &decoded[..length]);
     let principal = if is_signer(&credentials.key) {
         Principal::MasterKey
     } else if credentials.read_only_key.as_ref().is_some_and(is_signer) {
@@ -53,6 +56,19 @@ pub(super) fn verify(
         return Err(out_of_date(signed_at, signed_at + WINDOW_SECS, now));
     }
     Ok(principal)
+}
+
+/// All the requests of one second have the same date, so each thread remembers the last.
+fn signing_time(date: &str) -> Option<i64> {
+    thread_local! {
+        static LAST: RefCell<(String, Option<i64>)> = const { RefCell::new((String::new(), None)) };
+    }
+    LAST.with_borrow_mut(|last| {
+        if last.0 != date {
+            *last = (date.to_owned(), parse_http_date(date));
+        }
+        last.1
+    })
 }
 
 impl AccountKey {

@@ -29,8 +29,12 @@ impl<'a> ResourcePath<'a> {
     /// SDKs differ in leading, trailing and doubled slashes, and in what they escape.
     pub(crate) fn parse(raw: &'a str) -> Result<Self> {
         let mut segments = SmallVec::<[Cow<'_, str>; 6]>::new();
+        let has_escapes = raw.contains('%');
         for segment in raw.split('/').filter(|segment| !segment.is_empty()) {
-            segments.push(percent_decode_str(segment).decode_utf8().map_err(|_| invalid_url())?);
+            segments.push(match has_escapes {
+                true => percent_decode_str(segment).decode_utf8().map_err(|_| invalid_url())?,
+                false => segment.into(),
+            });
         }
         let by_rid = match &segments[..] {
             [feed, ..] if feed == "offers" => true,

@@ -4,10 +4,6 @@ use std::fmt::{self, Display};
 
 use cosmolite_engine::{ScriptKind, Usage};
 
-/// Sizes are in kilobytes, except that `documentSize` is in megabytes.
-const ITEM_QUOTAS: &str =
-    "documentSize=10240;documentsSize=10485760;documentsCount=-1;collectionSize=10485760;";
-
 /// The figures that one reply reports.
 #[derive(Clone, Copy)]
 pub(crate) enum QuotaReport {
@@ -25,19 +21,22 @@ impl QuotaReport {
         fmt::from_fn(move |f| {
             self.write_scripts(f, |kind, _| kind.count_max())?;
             match self {
-                Self::Container(_) => f.write_str(ITEM_QUOTAS),
+                Self::Container(_) => f.write_str(Usage::ITEM_QUOTAS),
                 Self::Scripts(..) => Ok(()),
             }
         })
     }
 
+    /// Sizes are in kilobytes, except that `documentSize` is in megabytes.
     pub(crate) fn usage(self) -> impl Display {
         fmt::from_fn(move |f| {
             self.write_scripts(f, |_, count| count)?;
             let Self::Container(Usage { items, item_bytes, .. }) = self else { return Ok(()) };
             let kb = item_bytes.div_ceil(1024);
-            write!(f, "documentSize={};documentsSize={kb};", kb / 1024)?;
-            write!(f, "documentsCount={items};collectionSize={kb};")
+            write_figure(f, "documentSize", kb / 1024)?;
+            write_figure(f, "documentsSize", kb)?;
+            write_figure(f, "documentsCount", items)?;
+            write_figure(f, "collectionSize", kb)
         })
     }
 
@@ -46,7 +45,7 @@ impl QuotaReport {
         f: &mut fmt::Formatter<'_>,
         figure: fn(ScriptKind, usize) -> usize,
     ) -> fmt::Result {
-        let mut write = |(kind, count)| write!(f, "{}={};", name(kind), figure(kind, count));
+        let mut write = |(kind, count)| write_figure(f, name(kind), figure(kind, count));
         match self {
             Self::Scripts(kind, count) => write((kind, count)),
             Self::Container(Usage { scripts: Some(counts), .. }) => {
@@ -55,6 +54,10 @@ impl QuotaReport {
             Self::Container(_) => Ok(()),
         }
     }
+}
+
+fn write_figure(f: &mut fmt::Formatter<'_>, name: &str, figure: impl itoa::Integer) -> fmt::Result {
+    [name, "=", itoa::Buffer::new().format(figure), ";"].iter().try_for_each(|it| f.write_str(it))
 }
 
 fn name(kind: ScriptKind) -> &'static str {
