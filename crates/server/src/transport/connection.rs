@@ -14,6 +14,7 @@ use tokio::net::TcpStream;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
+use super::repoll::repolling;
 use super::stream::ClientStream;
 use super::{HEAD_BYTES_MAX, IDLE_TIMEOUT, Identity, STALL_TIMEOUT, STREAMS_MAX, body, direct};
 use crate::frontend::direct::is_opening;
@@ -134,7 +135,7 @@ impl Connection {
         let mut connection = pin!(connection);
         tokio::select! {
             biased;
-            outcome = &mut connection => return outcome.map_err(io::Error::other),
+            outcome = repolling(connection.as_mut()) => return outcome.map_err(io::Error::other),
             _ = self.stopping.changed() => wind_down(connection.as_mut()),
         }
         connection.await.map_err(io::Error::other)

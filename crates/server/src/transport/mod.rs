@@ -5,7 +5,7 @@ mod accept;
 mod body;
 mod connection;
 mod direct;
-
+mod repoll;
 mod stream;
 mod tls;
 
