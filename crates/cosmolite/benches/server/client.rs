@@ -112,6 +112,7 @@ impl Connection {
         }
         let body = match length {
             Some(length) => self.bytes(length)?,
+            None if status == 204 => Vec::new(),
             None => self.chunks()?,
         };
         Ok(Reply { status, continuation, body: String::from_utf8(body)? })
