@@ -37,3 +37,17 @@ fn an_outage_and_a_failover_take_a_few_commands() {
     assert_fails(&mut served.client(&["region", "remove", "eastus"]), "No other region");
     assert_fails(&mut served.client(&["region", "add", "eastus"]), "already");
 }
+
+#[test]
+fn stats_give_each_region_its_spending_and_its_bill() {
+    let served = Served::start(&["--region", "westus", "--region", "eastus", "--clock-frozen"]);
+    served.run(&["create", "d/c"]);
+    served.run(&["put", "d/c", r#"{"id":"1"}"#]);
+    let stats = served.run(&["stats"]);
+    let regions = stats.split("\n\n").find(|part| part.starts_with("REGION")).unwrap();
+    assert_eq!(
+        lines(regions),
+        ["West US 5.52 0.00 0.032000 0.012000", "East US 0.00 5.52 0.032000 0.012000"]
+    );
+    assert!(stats.contains("not offered with several regions"), "{stats}");
+}

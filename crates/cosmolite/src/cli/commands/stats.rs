@@ -27,6 +27,7 @@ struct Stats {
     billing: String,
     clock: clock::Reading,
     containers: Vec<Container>,
+    regions: Vec<Region>,
     prices: ByPricing,
     estimated_bill: ByPricing,
 }
@@ -61,6 +62,15 @@ struct Throughput {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Region {
+    name: String,
+    request_ru: f64,
+    replication_ru: f64,
+    estimated_bill: ByPricing,
+}
+
+#[derive(Deserialize)]
 struct ByPricing {
     manual: f64,
     autoscale: f64,
@@ -72,8 +82,22 @@ pub(super) async fn run(client: &Client, args: Args) -> Result<String> {
         return Ok(format!("{:#}\n", client.control::<Value>(Method::GET, "stats", None).await?));
     }
     let stats: Stats = client.control(Method::GET, "stats", None).await?;
-    let (containers, bill) = (containers(&stats.containers), bill(&stats));
-    Ok(format!("Clock: {}\nBilling: {}\n\n{containers}\n{bill}", stats.clock, stats.billing))
+    let (containers, regions) = (containers(&stats.containers), regions(&stats.regions));
+    let Stats { clock, billing, .. } = &stats;
+    Ok(format!("Clock: {clock}\nBilling: {billing}\n\n{containers}\n{regions}{}", bill(&stats)))
+}
+
+fn regions(regions: &[Region]) -> String {
+    if regions.len() == 1 {
+        return String::new();
+    }
+    let row = |Region { name, request_ru, replication_ru, estimated_bill: bill }: &Region| {
+        let [requests, replication] = [request_ru, replication_ru].map(|ru| format!("{ru:.2}"));
+        let [manual, autoscale] = [bill.manual, bill.autoscale].map(|total| format!("{total:.6}"));
+        [name.clone(), requests, replication, manual, autoscale]
+    };
+    let headings = ["REGION", "REQUEST RU", "REPLICATION RU", "MANUAL BILL", "AUTOSCALE BILL"];
+    table::with_headings(headings, regions.iter().map(row), 1) + "\n"
 }
 
 fn containers(containers: &[Container]) -> String {
@@ -107,7 +131,7 @@ fn name(container: &Container) -> String {
     table::plain(&format!("{}/{}", container.database, container.id))
 }
 
-fn bill(Stats { prices, estimated_bill: bill, containers, .. }: &Stats) -> String {
+fn bill(Stats { prices, estimated_bill: bill, containers, regions, .. }: &Stats) -> String {
     let verdict = |would: fn(WouldThrottle) -> bool| {
         let names: Vec<_> =
             containers.iter().filter(|it| would(it.would_throttle)).map(name).collect();
@@ -117,8 +141,11 @@ fn bill(Stats { prices, estimated_bill: bill, containers, .. }: &Stats) -> Strin
             format!("  would throttle {}", names.join(", "))
         }
     };
-    let verdicts =
-        [verdict(|it| it.manual), verdict(|it| it.autoscale), verdict(|it| it.serverless)];
+    let serverless = match regions.len() {
+        1 => verdict(|it| it.serverless),
+        _ => "  not offered with several regions".to_owned(),
+    };
+    let verdicts = [verdict(|it| it.manual), verdict(|it| it.autoscale), serverless];
     let rows = [
         ("manual", prices.manual, "100 RU/s for an hour", bill.manual),
         ("autoscale", prices.autoscale, "100 RU/s for an hour", bill.autoscale),
