@@ -89,7 +89,7 @@ impl Columns {
         };
         for (path, descending) in others {
             path.for_each_key(item.document.view(), &mut |value| {
-                push(&mut key, value, *descending)
+                push(&mut key, value, *descending);
             });
         }
         let mut entries = smallvec![];
