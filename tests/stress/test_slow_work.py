@@ -37,8 +37,9 @@ def test_endless_scripts(server):
 
 
 def test_endless_scripts_on_one_key(server):
+    # Those that wait for the key hold no thread, so none is refused for want of one.
     server.store("sprocs", "spin", SPIN)
-    assert statuses_of(server, [Request("POST", f"{CONTAINER}/sprocs/spin")] * CROWD) == {408, 429, 449}
+    assert statuses_of(server, [Request("POST", f"{CONTAINER}/sprocs/spin")] * CROWD) == {408, 449}
 
 
 def test_endless_udfs(server):
