@@ -6,7 +6,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `limits` | The service's published quotas |
-//! | `number`, `short_bytes`, `guid` | Scalars: exact integers and doubles, inline bytes, GUIDs |
+//! | `number`, `short_bytes`, `guid`, `duration` | Scalars: exact integers and doubles, inline bytes, GUIDs, spans of time |
 //! | `rid`, `etag`, `session_token` | The identifiers and versions that the service hands out |
 //! | `value` | JSON as a tree, for computing with |
 //! | `json` | JSON as text: checking, writing, and reading in place |
@@ -16,6 +16,7 @@
 
 mod body;
 mod document;
+mod duration;
 mod epk;
 mod etag;
 mod guid;
@@ -32,6 +33,7 @@ mod value;
 
 pub use body::Body;
 pub use document::Document;
+pub use duration::format_duration;
 pub use epk::{Epk, EpkRange, HashVersion};
 pub use etag::Etag;
 pub use guid::Guid;

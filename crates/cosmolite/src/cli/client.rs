@@ -7,10 +7,12 @@ use std::time::Duration;
 use anyhow::{Context, Error, Result, anyhow, bail};
 use bytes::Bytes;
 use cosmolite::AccountKey;
+use cosmolite_engine::Declaration;
 use http::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
 use http::{HeaderValue, Method, Request, Response, StatusCode, request};
 use http_body_util::Full;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::net::TcpStream;
@@ -57,6 +59,15 @@ impl Client {
         body: Option<Value>,
     ) -> Result<T> {
         self.send(self.with_key(method, route), body).await
+    }
+
+    /// Every resource but the items.
+    pub(super) async fn declarations(&self) -> Result<Vec<Declaration>> {
+        #[derive(Deserialize)]
+        struct Reply {
+            declarations: Vec<Declaration>,
+        }
+        Ok(self.control::<Reply>(Method::GET, "declarations", None).await?.declarations)
     }
 
     /// Posts JSON Lines to a route under `/_cosmolite/`.

@@ -74,7 +74,7 @@ impl File<'_> {
         for (name, inner) in
             tables.into_iter().filter_map(|(name, it)| Some((name, it.as_table()?)))
         {
-            let Some(subcommand) = command.find_subcommand(name) else {
+            let Some(subcommand) = command.find_subcommand_mut(name) else {
                 let hint = match nearest(name, command.get_subcommands().map(Command::get_name)) {
                     Some(nearest) => format!("did you mean '{nearest}'?"),
                     None => "the server's flags go at the top, under no heading".to_owned(),
@@ -82,8 +82,8 @@ impl File<'_> {
                 bail!("'{name}' is not a subcommand; {hint}");
             };
             let section = [section, name].join(".");
-            let changed = self.apply(subcommand.clone(), inner, section.trim_start_matches('.'))?;
-            *command.find_subcommand_mut(name).context("the subcommand was just found")? = changed;
+            *subcommand =
+                self.apply(std::mem::take(subcommand), inner, section.trim_start_matches('.'))?;
         }
         Ok(command)
     }

@@ -1,6 +1,7 @@
 //! Durations and dates as people type and read them.
 
 use chrono::{DateTime, NaiveDate, NaiveTime, SecondsFormat};
+pub(super) use cosmolite_model::format_duration;
 
 const UNITS: [(char, u32); 5] =
     [('w', 7 * 86_400), ('d', 86_400), ('h', 3600), ('m', 60), ('s', 1)];
@@ -23,18 +24,6 @@ pub(super) fn parse_duration(text: &str) -> Result<u32, &'static str> {
     let parts = text.split_inclusive(char::is_alphabetic).map(part_seconds);
     let seconds = parts.sum::<Option<u128>>().filter(|_| !text.is_empty()).ok_or(FORM)?;
     seconds.try_into().map_err(|_| "that is more than the clock's range of 136 years")
-}
-
-/// In days and smaller units, as in `90d` or `1h30m`.
-pub(super) fn format_duration(mut seconds: u32) -> String {
-    let mut text = String::new();
-    for &(unit, length) in &UNITS[1..] {
-        if seconds >= length || (length == 1 && text.is_empty()) {
-            text += &format!("{}{unit}", seconds / length);
-            seconds %= length;
-        }
-    }
-    text
 }
 
 /// Unix seconds, from those, from a day (its start in UTC) or from an RFC 3339 time.

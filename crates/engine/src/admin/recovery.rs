@@ -11,7 +11,7 @@ use crate::catalog::notes::{self, Notes};
 use crate::catalog::{Catalog, Container, Entry, Provision, Shared, Spec};
 use crate::metering::{Meter, Offer};
 use crate::schema::{Definition, Script, permission};
-use crate::store::{Stamp, Tentative};
+use crate::store::Tentative;
 use crate::{
     AccountState, Billing, ContainerImage, Error, Image, RegionId, Resource, Result, Settings,
     background,
@@ -104,9 +104,7 @@ fn start_followers(
 ) {
     let (recorder, replicating) = (&shared.recorder, container.followers.lock());
     let mut fork = container.replica.fork();
-    confirmed.iter().for_each(|origin| {
-        fork.state.note_confirmed(Stamp { origin: Some(*origin), ..Stamp::free_at(0) });
-    });
+    confirmed.iter().for_each(|origin| fork.state.note_confirmed(Some(*origin)));
     drop(fork.install());
     drop(container.start_followers(&replicating, &catalog.properties.topology, recorder));
     let _atomic = recorder.group();

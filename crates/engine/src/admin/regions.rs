@@ -231,7 +231,7 @@ fn force(
         let lsn =
             if current.multi_write { follower.confirmed_local_lsn() } else { reported.of(region) };
         let origin = (lsn > 0).then_some((region, lsn));
-        fork.state.note_confirmed(Stamp { origin, ..Stamp::free_at(0) });
+        fork.state.note_confirmed(origin);
     }
     let confirmed = fork.state.contents().local_lsns.clone();
     notes::put_local_lsns(recorder, container.rid(), &confirmed);

@@ -67,6 +67,13 @@ impl Error {
         Self::new(Status::Forbidden, text).bare()
     }
 
+    pub(crate) fn unavailable(cause: &str) -> Self {
+        Self::plain(
+            Status::ServiceUnavailable,
+            format!("Service is currently unavailable. {cause}"),
+        )
+    }
+
     pub fn not_found() -> Self {
         Self::new(Status::NotFound, NOT_FOUND)
     }

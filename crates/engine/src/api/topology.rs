@@ -36,9 +36,7 @@ impl Topology {
                 .with_substatus(substatus::ACCOUNT_NOT_FOUND)
         })?;
         if !region.is_up() {
-            let text =
-                format!("Service is currently unavailable. The region {} is down.", region.name);
-            return Err(Error::plain(Status::ServiceUnavailable, text));
+            return Err(Error::unavailable(&format!("The region {} is down.", region.name)));
         }
         Ok(region)
     }

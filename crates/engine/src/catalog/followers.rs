@@ -6,7 +6,7 @@ use cosmolite_model::Rid;
 use parking_lot::{Mutex, MutexGuard, RwLock};
 
 use super::{Follower, Site, notes};
-use crate::store::{Fork, Garbage, Replica, Stamp};
+use crate::store::{Fork, Garbage, Replica};
 use crate::support::recorder::Recorder;
 use crate::{RegionId, Topology};
 
@@ -94,10 +94,7 @@ impl Replicating<'_> {
             follower.rebase();
             forget_tentative(follower, container, recorder);
             if let Some((lsn, _)) = follower.tentative().iter().next_back() {
-                hub.state.note_confirmed(Stamp {
-                    origin: Some((follower.site.region, *lsn)),
-                    ..Stamp::free_at(0)
-                });
+                hub.state.note_confirmed(Some((follower.site.region, *lsn)));
             }
         }
         notes::put_local_lsns(recorder, container, &hub.state.contents().local_lsns);

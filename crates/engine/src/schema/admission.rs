@@ -9,7 +9,7 @@ use super::{Definition, list};
 use crate::{Error, Result};
 
 /// The system properties that are indexed whatever a policy says.
-const ALWAYS_INDEXED: [&str; 2] = ["id", "_ts"];
+pub(crate) const ALWAYS_INDEXED: [&str; 2] = ["id", "_ts"];
 
 impl Definition {
     /// Checks whatever this has and `old` has not. So a container that is stored already can have

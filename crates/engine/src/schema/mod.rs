@@ -20,6 +20,7 @@ use cosmolite_sql::SearchPolicy;
 use serde_json::{Map, Value, json};
 use std::collections::BTreeSet;
 
+pub(crate) use admission::ALWAYS_INDEXED;
 use computed::ComputedProperties;
 pub(crate) use conflict_policy::ConflictPolicy;
 pub(crate) use indexing::{CompositeColumn, IndexingPolicy};

@@ -107,7 +107,7 @@ impl Tentative {
 impl State {
     pub(super) fn replay(&mut self, entry: &LogEntry) {
         let Some(LoggedCommit { range, changes }) = &entry.commit else {
-            return self.note_confirmed(entry.stamp);
+            return self.note_confirmed(entry.stamp.origin);
         };
         let mut lsn = 0;
         for (place, change) in changes {
@@ -130,15 +130,15 @@ impl State {
             }
             self.change_item(change);
         }
-        self.note_confirmed(tentative.stamp);
+        self.note_confirmed(tentative.stamp.origin);
         let contents = Arc::make_mut(&mut self.contents);
         let partition = contents.partition_mut(contents.partition_index(tentative.key()));
         partition.journal_position = partition.journal_position.max(tentative.journal_position);
     }
 
     /// Raises the local LSN up to which a satellite's writes are here.
-    pub(crate) fn note_confirmed(&mut self, stamp: Stamp) {
-        if let Some((region, lsn)) = stamp.origin {
+    pub(crate) fn note_confirmed(&mut self, origin: Option<(RegionId, u64)>) {
+        if let Some((region, lsn)) = origin {
             Arc::make_mut(&mut self.contents).local_lsns.raise(region, lsn);
         }
     }

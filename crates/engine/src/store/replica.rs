@@ -186,7 +186,7 @@ impl Replica {
     ) -> Result<LocalLsns> {
         self.write(|state| {
             state.check_generation(started_in)?;
-            state.note_confirmed(stamp);
+            state.note_confirmed(stamp.origin);
             state.log.get_or_insert_default().push(LogEntry {
                 stamp,
                 journal_position: 0,

@@ -99,7 +99,7 @@ impl<'a> ResourcePath<'a> {
         }
     }
 
-    pub(crate) fn segments(&self) -> impl Iterator<Item = &str> + Clone {
+    pub(crate) fn segments(&self) -> impl Iterator<Item = &str> {
         self.segments.iter().map(|segment| &**segment)
     }
 

@@ -27,7 +27,8 @@ pub(super) struct Cost {
 
 #[derive(Clone, Copy, Default, Serialize)]
 struct Totals {
-    /// A query or a feed counts once for all its pages, and a batch once for each operation.
+    /// The pages of a query or of the item feed count once together, and those of a change feed
+    /// once each. A batch counts once for each operation.
     count: u64,
     charge: Charge,
     /// The pages that scanned.

@@ -1,7 +1,7 @@
 //! Which item a request in the log was about, and why it failed.
 
 use cosmolite_engine::{Absence, Account, Miss, Name, Outcome, Reply, Status};
-use cosmolite_model::{Body, PartitionKey, Text};
+use cosmolite_model::{Body, PartitionKey, Text, format_duration};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
@@ -77,7 +77,9 @@ impl Details {
     pub(super) fn explain_miss(&mut self, absence: Option<Absence>) {
         self.missed_at = None;
         self.hint = absence.map(|absence| match absence {
-            Absence::Expired { secs } => format!("The item expired {} earlier.", span(secs)).into(),
+            Absence::Expired { secs } => {
+                format!("The item expired {} earlier.", format_duration(secs)).into()
+            }
             Absence::OtherKey(key) => {
                 format!("This id exists under another partition key, {key}.").into()
             }
@@ -87,14 +89,6 @@ impl Details {
 
 fn cut(text: &str) -> Text {
     text[..text.floor_char_boundary(TEXT_BYTES_MAX)].into()
-}
-
-/// In the units that the command line takes, as in `2d1h`.
-fn span(secs: u32) -> String {
-    let parts =
-        [(secs / 86_400, 'd'), (secs / 3600 % 24, 'h'), (secs / 60 % 60, 'm'), (secs % 60, 's')];
-    let shown = parts.iter().filter(|(count, unit)| *count > 0 || (secs, *unit) == (0, 's'));
-    shown.map(|(count, unit)| format!("{count}{unit}")).collect()
 }
 
 /// A key that is not JSON stands as a string.

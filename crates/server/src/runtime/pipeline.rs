@@ -111,7 +111,7 @@ impl Pipeline {
                     Ok(reply) => reply,
                     Err(error) => return error.into(),
                 };
-                let is_later_page = call.headers.continuation.is_some_and(|it| !it.is_empty());
+                let is_later_page = call.headers.continuation.is_some();
                 if let Some((summary, cost)) = counted_as.zip(Cost::of(&reply, is_later_page)) {
                     self.runtime.costs.add(summary, cost);
                 }

@@ -47,11 +47,12 @@ impl<'a> Run<'a> {
     pub(super) fn next_document(&mut self, all: &mut Documents<'a>) -> Result<Option<Row<'a>>> {
         loop {
             if let Some(row) = all.rows.next().transpose()? {
-                if all.hashes_are_lacking {
-                    let position = self.evaluator.position(row, all.order, Containers::Tied)?;
-                    all.rest = position.before_containers(all.order);
+                if !all.hashes_are_lacking {
+                    return Ok(Some(row));
                 }
-                if !all.hashes_are_lacking || all.rest.is_none() {
+                let position = self.evaluator.position(row, all.order, Containers::Tied)?;
+                all.rest = position.before_containers(all.order);
+                if all.rest.is_none() {
                     return Ok(Some(row));
                 }
             }

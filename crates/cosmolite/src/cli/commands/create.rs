@@ -10,7 +10,7 @@ use super::service::{Call, Service};
 use super::ttl::{Setting, parse_setting};
 use crate::cli::client::Client;
 use crate::cli::operands::{Operands, Place, misuse};
-use crate::cli::{table, text_file};
+use crate::cli::{rest, table, text_file};
 
 const POLICY_MEMBERS: [&str; 8] = [
     "indexingMode",
@@ -71,10 +71,9 @@ impl CreateArgs {
         let slashed = |path: &String| format!("/{}", path.strip_prefix('/').unwrap_or(path));
         let mut paths: Vec<_> = self.partition_key.iter().map(slashed).collect();
         paths.extend(paths.is_empty().then(|| "/id".to_owned()));
-        let kind = if paths.len() > 1 { "MultiHash" } else { "Hash" };
         Ok(json!({
             "id": id,
-            "partitionKey": { "paths": paths, "kind": kind, "version": 2 },
+            "partitionKey": rest::key_definition(&paths),
             "defaultTtl": self.ttl.and_then(|setting| setting.0),
             "indexingPolicy": self.indexing_policy.as_deref().map(read_policy).transpose()?,
         }))

@@ -31,11 +31,6 @@ pub(crate) struct Args {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Declarations {
-    pub(super) declarations: Vec<Declaration>,
-}
-
-#[derive(Deserialize)]
 struct Stats {
     containers: Vec<ContainerSize>,
 }
@@ -57,8 +52,7 @@ pub(super) async fn run(client: &Client, args: Args) -> Result<String> {
     let mut operands = Operands::new(args.words);
     let only = if operands.is_empty() { None } else { Some(operands.container()?) };
     operands.finish()?;
-    let Declarations { mut declarations } =
-        client.control(Method::GET, "declarations", None).await?;
+    let mut declarations = client.declarations().await?;
     let Stats { mut containers } = client.control(Method::GET, "stats", None).await?;
     if let Some(name) = &only {
         declarations.retain(|declared| belongs_to(declared, name));

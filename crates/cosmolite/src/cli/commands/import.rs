@@ -13,7 +13,6 @@ use indicatif::ProgressBar;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::export::Declarations;
 use crate::cli::client::{Client, route};
 use crate::cli::operands::{ContainerName, Operands};
 use crate::cli::output::{counted, progress_bar};
@@ -57,7 +56,7 @@ pub(super) async fn run(client: &Client, args: Args) -> Result<String> {
         }
         _ => seed::read_folder(&args.path)?,
     };
-    let Declarations { declarations } = client.control(Method::GET, "declarations", None).await?;
+    let declarations = client.declarations().await?;
     let mut files = rehearse(client, &declarations, &steps, keep_ts).await?.into_iter();
 
     let (progress, mut repairs, mut undated) = (progress_bar(0)?, IdRepairs::default(), 0);

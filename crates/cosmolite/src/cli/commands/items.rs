@@ -94,15 +94,18 @@ async fn explain(
     id: &str,
     key: &PartitionKey,
 ) -> Error {
-    // The key has served to read the container, so the fault lies with the id.
-    if Client::status_of(&error) == Some(StatusCode::UNAUTHORIZED) {
-        return anyhow!(
-            "Azure's gateway cannot address an item by the id '{id}'; a query finds it"
-        );
+    match Client::status_of(&error) {
+        // The key has served to read the container, so the fault lies with the id.
+        Some(StatusCode::UNAUTHORIZED) => {
+            anyhow!("Azure's gateway cannot address an item by the id '{id}'; a query finds it")
+        }
+        Some(StatusCode::NOT_FOUND) => {
+            let hint = requests::latest_hint(client, name, id).await.unwrap_or_default();
+            let text = format!("{name} has no item '{id}' under the key {key}. {hint}");
+            anyhow!("{}", text.trim_end())
+        }
+        _ => error,
     }
-    let hint = requests::latest_hint(client, name, id).await.unwrap_or_default();
-    let absent = || format!("{name} has no item '{id}' under the key {key}. {hint}");
-    Client::when_absent(error, || absent().trim_end().to_owned())
 }
 
 async fn find_key(

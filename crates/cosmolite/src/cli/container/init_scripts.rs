@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::statements::{Statement, Statements};
-use crate::cli::text_file;
+use crate::cli::{rest, text_file};
 
 /// These commands only print, so the data is the same without them.
 const PRINTING: [&str; 4] = ["echo", "ls", "pwd", "query"];
@@ -108,9 +108,8 @@ impl Shell {
     fn make_container(&self, statement: &mut Statement) -> Result<()> {
         let (database, mut body) = (self.level(statement, DATABASE, 0)?, body(statement)?);
         let key = statement.word().context("mkcon needs the path of a partition key")?;
-        let paths = |list: &str| list.split(',').map(str::trim).collect::<Value>();
-        let kind = if key.contains(',') { "MultiHash" } else { "Hash" };
-        body["partitionKey"] = json!({ "paths": paths(&key), "kind": kind, "version": 2 });
+        let paths = |list: &str| list.split(',').map(|it| it.trim().to_owned()).collect::<Vec<_>>();
+        body["partitionKey"] = rest::key_definition(&paths(&key));
         if let Some(unique) = statement.word().or(statement.option(["unique_key"; 2])) {
             body["uniqueKeyPolicy"] = json!({ "uniqueKeys": [{ "paths": paths(&unique) }] });
         }

@@ -1,7 +1,7 @@
 //! Writes a workload file from the traffic that a running emulator has seen.
 
 use anyhow::{Result, ensure};
-use cosmolite_engine::{Declaration, ExportPage, Place, QueryTraffic, Traffic};
+use cosmolite_engine::{ExportPage, Place, QueryTraffic, Traffic};
 use http::Method;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -36,18 +36,13 @@ struct Seen {
     traffic: Traffic,
 }
 
-#[derive(Deserialize)]
-struct Declarations {
-    declarations: Vec<Declaration>,
-}
-
 pub(super) async fn draft(client: &Client) -> Result<String> {
     let Stats { containers, regions } = client.control(Method::GET, "stats", None).await?;
     ensure!(
         !containers.is_empty(),
         "the emulator has no containers; run your program against it first"
     );
-    let Declarations { declarations } = client.control(Method::GET, "declarations", None).await?;
+    let declarations = client.declarations().await?;
     let mut text =
         "# A workload for 'cosmolite forecast'. Set its rates to those of production.\n".to_owned();
     if regions.len() > 1 {

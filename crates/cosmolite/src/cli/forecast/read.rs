@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 use super::fields::{Field, Result, Source, Table};
 use super::workload::{Container, Origin, QUERY_ITEMS_MAX, Query, Rates, Sample, Workload};
+use crate::cli::rest;
 
 const RATE_MAX: f64 = 1e7;
 const FACTOR_MAX: f64 = 1000.0;
@@ -93,9 +94,8 @@ fn container(table: Table<'_>) -> Result<Container> {
     let key_paths = table.require("partition_key", "\"/userId\"")?.each().into_iter().map(key_path);
     let key_paths = key_paths.collect::<Result<Vec<_>>>()?;
     let default_ttl = table.read("default_ttl", default_ttl)?.flatten();
-    let kind = if key_paths.len() > 1 { "MultiHash" } else { "Hash" };
     let mut settings = json!({
-        "partitionKey": { "paths": key_paths, "kind": kind, "version": 2 },
+        "partitionKey": rest::key_definition(&key_paths),
         "defaultTtl": default_ttl,
     });
     if let Some(field) = table.get("indexing_policy") {

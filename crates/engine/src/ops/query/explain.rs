@@ -8,9 +8,8 @@ use cosmolite_sql::Query;
 use super::index_metrics::{IndexUse, describe};
 use super::items::PreparedQuery;
 use super::{compile, suggestions};
-use crate::access::AccessScope;
 use crate::catalog::Shared;
-use crate::ops::txn::{Call, Route};
+use crate::ops::txn::Call;
 use crate::schema::{Definition, policy};
 use crate::store::View;
 use crate::support::halt::{Attempt, Halt, until_done};
@@ -29,8 +28,7 @@ pub(crate) fn explain(
 ) -> Result<Explanation> {
     let (catalog, context) = (shared.catalog(), Context::default());
     let container = catalog.container(path)?;
-    let (route, access) = (Route::hub(&catalog, container), AccessScope::default());
-    let mut call = Call::new(shared, &catalog, container, route, &context, access, Thread::ANY);
+    let mut call = Call::at_hub(shared, &catalog, container, &context);
     let request = QueryRequest { merge_ranges: true, ..request.clone() };
     until_done(|_| Halt::separate(compare(&mut call, &request)))?
 }

@@ -7,13 +7,10 @@ use cosmolite_model::limits::COMPOSITE_INDEX_PATHS_MAX;
 use cosmolite_sql::{ItemPath, KeySet, Query, Schema, Step};
 use serde_json::{Value, json};
 
-use crate::schema::{CompositeColumn, Definition, policy};
+use crate::schema::{ALWAYS_INDEXED, CompositeColumn, Definition, policy};
 
 /// The paths of a composite index, each with whether it descends.
 pub(super) type Columns = Vec<(ItemPath, bool)>;
-
-/// What the service indexes under every policy, and lets none name.
-const ALWAYS_INDEXED: [&str; 2] = ["/id", "/_ts"];
 
 pub(super) fn columns_of(index: &[CompositeColumn]) -> Columns {
     index.iter().map(|it| (ItemPath::of_members(it.path.segments()), it.descending)).collect()
@@ -81,7 +78,7 @@ pub(super) fn with_indexes(
         policy["excludedPaths"] = json!([{ "path": "/*" }]);
     }
     for stem in paths.iter().map(ToString::to_string) {
-        if !ALWAYS_INDEXED.contains(&stem.as_str()) {
+        if !stem.strip_prefix('/').is_some_and(|label| ALWAYS_INDEXED.contains(&label)) {
             let parsed = PropertyPath::parse(&stem);
             let excludes_it = |entry: &Value| {
                 let excluded = entry["path"].as_str().and_then(|path| path.strip_suffix("/?"));

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use super::{Delivery, Unresolved};
-use crate::access::AccessScope;
 use crate::catalog::{Keys, notes};
 use crate::ops::scripts;
 use crate::ops::txn::transaction::Conflict;
-use crate::ops::txn::{Call, Lease, LogicalKey, Route, Transaction};
+use crate::ops::txn::{Call, Lease, LogicalKey, Transaction};
 use crate::schema::ConflictPolicy;
 use crate::store::{Item, Stamp, Tentative};
 use crate::support::clock::Moment;
-use crate::{Charge, Context, Error, Event, Result, ScriptKind, Thread};
+use crate::{Charge, Context, Error, Event, Result, ScriptKind};
 
 impl Delivery<'_> {
     /// Commits what the container's policy keeps of the write, as of its arrival. Returns the
@@ -22,16 +21,8 @@ impl Delivery<'_> {
         arrival_millis: u64,
     ) -> Option<Option<Unresolved>> {
         let Self { shared, catalog, container, .. } = *self;
-        let (context, route) = (Context::default(), Route::hub(catalog, container));
-        let mut call = Call::new(
-            shared,
-            catalog,
-            container,
-            route,
-            &context,
-            AccessScope::default(),
-            Thread::ANY,
-        );
+        let context = Context::default();
+        let mut call = Call::at_hub(shared, catalog, container, &context);
         call.now = Moment { millis: arrival_millis, ..self.now };
         let keys = (!self.holds_keys).then(|| Keys::One(tentative.key().clone()));
         let stamp = Stamp { millis: arrival_millis, ..tentative.stamp };
@@ -40,7 +31,7 @@ impl Delivery<'_> {
         let _atomic = shared.recorder.group();
         let conflicts =
             resolve(&mut call, &lease, tentative, catalog.properties.topology.multi_write).ok()?;
-        self.charge(route.region, tentative.key(), stamp.charge, arrival_millis);
+        self.charge(call.route.region, tentative.key(), stamp.charge, arrival_millis);
         let lsns = container
             .replica
             .finish_tentative(lease.generation, Stamp { charge: Charge::ZERO, ..stamp })

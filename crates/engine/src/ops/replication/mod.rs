@@ -96,8 +96,8 @@ impl<'a> Delivery<'a> {
     pub(crate) fn run(&self, _alone: &Replicating<'_>) -> Vec<Unresolved> {
         let mut unresolved = Vec::new();
         // A write that cannot be saved, or whose key is busy, waits for the next delivery.
-        while let Some((arrival, tentative)) = self.next_tentative()
-            && self.confirms
+        while self.confirms
+            && let Some((arrival, tentative)) = self.next_tentative()
             && self.shared.recorder.check_writable().is_ok()
             && let Some(conflicts) = self.confirm(&tentative, arrival)
         {

@@ -52,6 +52,17 @@ pub(crate) struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
+    /// The engine's own work at the hub has full access, and runs on a thread that may do anything.
+    pub(crate) fn at_hub(
+        shared: &'a Shared,
+        catalog: &'a Catalog,
+        container: &'a Container,
+        context: &'a Context,
+    ) -> Self {
+        let route = Route::hub(catalog, container);
+        Self::new(shared, catalog, container, route, context, AccessScope::default(), Thread::ANY)
+    }
+
     pub(crate) fn new(
         shared: &'a Shared,
         catalog: &'a Catalog,

@@ -103,7 +103,9 @@ pub(crate) fn follower(
         return satellite.map(Some).ok_or_else(wrong_region);
     }
     if account_level == Consistency::Strong && !topology.has_quorum() {
-        return Err(unavailable("Too many regions are down for a write at Strong consistency."));
+        return Err(Error::unavailable(
+            "Too many regions are down for a write at Strong consistency.",
+        ));
     }
     Ok(None)
 }
@@ -173,10 +175,6 @@ fn keys_of(container: &Container, request: &DataCall) -> EpkRange {
 fn wrong_region() -> Error {
     Error::plain(Status::Forbidden, "The requested operation cannot be performed at this region")
         .with_substatus(substatus::WRITE_FORBIDDEN)
-}
-
-fn unavailable(cause: &str) -> Error {
-    Error::plain(Status::ServiceUnavailable, format!("Service is currently unavailable. {cause}"))
 }
 
 impl Context {

@@ -4,13 +4,12 @@ use cosmolite_model::Body;
 use foldhash::HashSet;
 
 use super::{Transaction, UniqueEntry, unique_entries, validation};
-use crate::access::AccessScope;
 use crate::catalog::{Keys, Shared};
-use crate::ops::txn::{Call, Lease, LogicalKey, Route};
+use crate::ops::txn::{Call, Lease, LogicalKey};
 use crate::schema::Definition;
 use crate::store::Draft;
 use crate::support::halt::{Halt, until_done};
-use crate::{Conditions, ContainerPath, Context, Error, ImportError, Result, Status, Thread};
+use crate::{Conditions, ContainerPath, Context, Error, ImportError, Result, Status};
 
 /// Upserts all the items or none. It holds all their keys from its last check to its last write,
 /// so nothing can come between the two.
@@ -24,16 +23,7 @@ pub(crate) fn import<T: AsRef<[u8]>>(
     shared.recorder.check_writable()?;
     let (catalog, context) = (shared.catalog(), Context::default());
     let container = catalog.container(path)?;
-    let route = Route::hub(&catalog, container);
-    let mut call = Call::new(
-        shared,
-        &catalog,
-        container,
-        route,
-        &context,
-        AccessScope::default(),
-        Thread::ANY,
-    );
+    let mut call = Call::at_hub(shared, &catalog, container, &context);
     let drafts = drafts(items, &container.replica.definition())?;
     let keys: Keys = drafts.iter().map(|(draft, _)| draft.key.clone()).collect();
     let lease = until_done(|_| Halt::separate(Lease::on_hub(&call, keys.clone())))??;

@@ -81,8 +81,12 @@ final class Emulator {
     }
 
     private static JsonNode control(String method, String route, Map<String, Object> body) {
+        return control(URL, method, route, body);
+    }
+
+    static JsonNode control(String url, String method, String route, Map<String, Object> body) {
         try {
-            var request = HttpRequest.newBuilder(URI.create(URL + "/_cosmolite/" + route))
+            var request = HttpRequest.newBuilder(URI.create(url).resolve("/_cosmolite/" + route))
                     .header("authorization", "Bearer " + KEY)
                     .method(method, HttpRequest.BodyPublishers.ofString(JSON.writeValueAsString(body)))
                     .build();

@@ -19,16 +19,11 @@ import com.azure.cosmos.models.PartitionKey;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -39,14 +34,13 @@ import reactor.core.publisher.Mono;
 
 /** Each test has an emulator of its own, with two regions that are ten seconds apart. */
 @ParameterizedClass
-@MethodSource("modes")
+@MethodSource("cosmolite.InEachMode#modes")
 @Timeout(120)
 class RegionsTest {
     private static final String WEST = "West US";
     private static final String EAST = "East US";
     private static final PartitionKey P = new PartitionKey("p");
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final HttpClient HTTP = HttpClient.newHttpClient();
     private static final String ADD_UP = """
             function (incoming, existing, isTombstone, conflicting) {
               const kept = conflicting[0];
@@ -59,10 +53,6 @@ class RegionsTest {
     private final List<CosmosAsyncClient> clients = new ArrayList<>();
     private Process process;
     private JsonNode banner;
-
-    static Stream<ConnectionMode> modes() {
-        return Stream.of(System.getProperty("connection.modes").split(",")).map(ConnectionMode::valueOf);
-    }
 
     @AfterEach
     void stop() {
@@ -191,13 +181,7 @@ class RegionsTest {
         return region;
     }
 
-    private JsonNode control(String method, String route, Map<String, Object> body) throws Exception {
-        var request = HttpRequest.newBuilder(URI.create(banner.get("endpoint").asText() + "_cosmolite/" + route))
-                .header("authorization", "Bearer " + banner.get("key").asText())
-                .method(method, HttpRequest.BodyPublishers.ofString(JSON.writeValueAsString(body)))
-                .build();
-        var reply = HTTP.send(request, HttpResponse.BodyHandlers.ofString());
-        assertEquals(200, reply.statusCode(), reply.body());
-        return JSON.readTree(reply.body());
+    private JsonNode control(String method, String route, Map<String, Object> body) {
+        return Emulator.control(banner.get("endpoint").asText(), method, route, body);
     }
 }
