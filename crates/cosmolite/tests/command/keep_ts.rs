@@ -77,3 +77,14 @@ fn a_ts_that_is_absent_is_reported_and_one_that_is_no_time_is_refused() {
     let output = served.client(&import).output().unwrap();
     assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("no _ts"));
 }
+
+#[test]
+fn a_ts_that_is_not_kept_does_not_count_toward_the_size_of_an_item() {
+    let (served, folder) = (shop(0, &[]), tempfile::tempdir().unwrap());
+    let mut item = json!({ "id": "full", "customer": "a", "text": "" });
+    item["text"] = "x".repeat(2 * 1024 * 1024 - item.to_string().len()).into();
+    item["_ts"] = START.into();
+    let file = folder.path().join("full.jsonl");
+    fs::write(&file, item.to_string()).unwrap();
+    assert_eq!(served.run(&["import", text(&file), "shop/orders"]), "Imported 1 items.\n");
+}

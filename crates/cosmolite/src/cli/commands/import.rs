@@ -72,7 +72,7 @@ pub(super) async fn run(client: &Client, args: Args) -> Result<String> {
                 // A rehearsal has none of the stored items, whose unique keys may be in the way.
                 let check_first = has_unique_keys(&declarations, container);
                 let items = files.next().context("the rehearsal read every file of items")?;
-                load_items(client, &route, &items, check_first, &progress).await?;
+                load_items(client, &route, &items, check_first, keep_ts, &progress).await?;
                 repairs += items.id_repairs()?;
                 if keep_ts {
                     undated += items.items()?.into_iter().filter(|item| !has_ts(item)).count();
@@ -105,15 +105,16 @@ async fn load_items(
     route: &str,
     file: &ItemFile,
     check_first: bool,
+    keep_ts: bool,
     progress: &ProgressBar,
 ) -> Result<()> {
     let items = file.items()?;
     progress.inc_length(items.len() as u64);
     if check_first {
         let route = format!("{route}&check=true");
-        upload(client, &route, file, &items, &ProgressBar::hidden()).await?;
+        upload(client, &route, file, &items, keep_ts, &ProgressBar::hidden()).await?;
     }
-    upload(client, route, file, &items, progress).await
+    upload(client, route, file, &items, keep_ts, progress).await
 }
 
 /// Takes every step on a copy of the emulator with no items, so that a bad file imports nothing.
@@ -170,11 +171,12 @@ async fn upload(
     route: &str,
     file: &ItemFile,
     items: &[&str],
+    keep_ts: bool,
     progress: &ProgressBar,
 ) -> Result<()> {
     let mut rest = items;
     while !rest.is_empty() {
-        let (lines, count) = fill_request(rest)?;
+        let (lines, count) = fill_request(rest, keep_ts)?;
         if let Err(error) = client.control_lines::<IgnoredAny>(route, lines).await {
             let text = error.to_string();
             let refusal = text.strip_prefix("Line ").and_then(|text| text.split_once(": "));
@@ -190,10 +192,10 @@ async fn upload(
 }
 
 /// As many of the items as fit in one request, a line each, and how many that is.
-fn fill_request(items: &[&str]) -> Result<(String, usize)> {
+fn fill_request(items: &[&str], keep_ts: bool) -> Result<(String, usize)> {
     let mut lines = String::new();
     for (count, item) in items.iter().enumerate() {
-        let item = with_only_ts(item)?;
+        let item = one_line(item, keep_ts)?;
         if count > 0 {
             if lines.len() + 1 + item.len() > REQUEST_BYTES_MAX {
                 return Ok((lines, count));
@@ -205,10 +207,10 @@ fn fill_request(items: &[&str]) -> Result<(String, usize)> {
     Ok((lines, items.len()))
 }
 
-/// The item on one line, with no system property but its `_ts`, which the emulator may drop too.
-fn with_only_ts(item: &str) -> Result<String> {
+/// The item on one line, with no system property but a `_ts` that is to be kept.
+fn one_line(item: &str, keep_ts: bool) -> Result<String> {
     let body = Body::parse_user_members(item.as_bytes())?;
-    let whole = item.contains("\"_ts\"").then(|| Body::parse(item.as_bytes())).transpose()?;
+    let whole = keep_ts.then(|| Body::parse(item.as_bytes())).transpose()?;
     Ok(match whole.as_ref().and_then(|whole| whole.view().get("_ts")) {
         Some(ts) => body.with_members([("_ts", ts.to_value())]).as_str().to_owned(),
         None => body.as_str().to_owned(),
