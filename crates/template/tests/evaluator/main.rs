@@ -1,0 +1,7 @@
+//! Templates, deployed to a provider that only keeps what it is given.
+#![cfg(test)]
+
+mod expressions;
+mod fixture;
+mod limits;
+mod resources;
