@@ -13,7 +13,7 @@
 //! | `auth` | Keys, signatures and tokens, and the guard against web pages |
 //! | `config`, `listeners` | What a server is started with, and its listening sockets |
 //! | `runtime` | The pipeline, thread pools, memory budget, fault rules, request log, scheduler and regions' endpoints |
-//! | `frontend` | The gateway, Direct mode, the control API, the explorer and probes |
+//! | `frontend` | The gateway, Direct mode, the control API, Resource Manager, the token issuer, the explorer and probes |
 //! | `router` | Picks the front end for an HTTP request |
 //! | `in_process` | The server without its sockets |
 //! | `transport` | TLS and connections, which yield whole requests |

@@ -4,6 +4,8 @@
 //! |---|---|---|
 //! | `/_explorer/...` | `explorer` | None |
 //! | `/_cosmolite/...` | `control` | The account key as a bearer token, except for `health` |
+//! | `/subscriptions/...`, `/tenants`, `/providers/...` | `resource_manager` | A token from `identity`, or the account key |
+//! | `/metadata/endpoints`, `/TENANT/...`, `/msi/token` | `identity` | For a token, a secret |
 //! | What scripts poll, if enabled | `probes` | None |
 //! | Any other | `gateway` | A signature or a token, which the pipeline checks |
 
@@ -22,7 +24,7 @@ use http::{HeaderMap, HeaderName, Response};
 use crate::auth::browser::BrowserPolicy;
 use crate::config::{Config, RegionEndpoints};
 use crate::frontend::explorer::{self, Explorer};
-use crate::frontend::{control, gateway, probes};
+use crate::frontend::{control, gateway, identity, probes, resource_manager};
 use crate::protocol::headers::reply::{ACTIVITY_ID, REQUEST_CHARGE};
 use crate::protocol::response::{plain_refusal, stamp};
 use crate::protocol::{
@@ -120,28 +122,15 @@ impl Router {
         }
 
         let viewpoint = Viewpoint { dialled: BaseUrl { scheme, authority }, port: arrival.port };
-        let path = head.uri.path();
-        if let Some(name) = explorer::route(path) {
-            return self.explorer.answer(&head.method, name).map(Ok);
-        }
-        if let Some(route) = control::route(path) {
-            let body = body?;
-            if !control::is_open(route) {
-                self.pipeline.credentials.check_bearer(text(&head.headers, AUTHORIZATION))?;
-            }
+        if !head.uri.path().starts_with("/dbs") {
             // The future is boxed, so that other requests do not carry the room for it.
-            return Box::pin(control::answer(&self.control, route, head, body, viewpoint, client))
-                .await
-                .map(Ok);
+            let beside = Box::pin(self.beside_gateway(head, &body, viewpoint, client));
+            if let Some(response) = beside.await? {
+                return Ok(Ok(response));
+            }
         }
 
         let runtime = &*self.control.runtime;
-        if self.answers_probes
-            && let Some(response) =
-                probes::answer(head, || runtime.account_document(viewpoint, None))
-        {
-            return Ok(Ok(response));
-        }
         let region = match self.region_endpoints {
             RegionEndpoints::Ports => arrival.region,
             RegionEndpoints::Names => runtime.endpoints.region_named(authority),
@@ -151,6 +140,35 @@ impl Router {
         let base_url = advertised.map_or(viewpoint.dialled, Endpoint::as_base);
         let origin = Origin { region, viewpoint, base_url };
         Ok(gateway::answer(&self.pipeline, head, body, &origin, client, trace).await)
+    }
+
+    /// Answers a request that is not for the service's own REST API.
+    async fn beside_gateway(
+        &self,
+        head: &Parts,
+        body: &Result<Bytes, BodyError>,
+        viewpoint: Viewpoint<'_>,
+        client: &Client,
+    ) -> Result<Option<Response<Bytes>>> {
+        let (path, credentials, body) = (head.uri.path(), &self.pipeline.credentials, body.clone());
+        Ok(Some(if let Some(name) = explorer::route(path) {
+            self.explorer.answer(&head.method, name)?
+        } else if let Some(route) = control::route(path) {
+            let body = body?;
+            if !control::is_open(route) {
+                credentials.check_bearer(text(&head.headers, AUTHORIZATION))?;
+            }
+            control::answer(&self.control, credentials, route, head, body, viewpoint, client)
+                .await?
+        } else if let Some(route) = identity::route(path) {
+            identity::answer(&route, head, &body?, credentials, viewpoint.dialled)
+        } else if resource_manager::serves(path) {
+            resource_manager::answer(&self.control, credentials, head, body, viewpoint, client)
+                .await
+        } else {
+            let document = || self.control.runtime.account_document(viewpoint, None);
+            return Ok(self.answers_probes.then(|| probes::answer(head, document)).flatten());
+        }))
     }
 }
 

@@ -8,13 +8,13 @@ use serde_json::{Map, Value};
 
 use super::regions;
 use crate::catalog::notes::{self, Notes};
-use crate::catalog::{Catalog, Container, Entry, Provision, Shared, Spec};
+use crate::catalog::{Catalog, Container, Entry, OptionsNote, Provision, Shared, Spec};
 use crate::metering::{Meter, Offer};
 use crate::schema::{Definition, Script, permission};
 use crate::store::Tentative;
 use crate::{
-    AccountState, Billing, ContainerImage, Error, Image, RegionId, Resource, Result, Settings,
-    background,
+    AccountOptions, AccountState, Billing, ContainerImage, Error, Image, RegionId, Resource,
+    Result, Settings, background,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -34,11 +34,18 @@ pub(crate) fn load(
     let writer = shared.writer();
     let mut catalog = writer.draft();
     let mut stopped_at = shared.clock.now().second();
+    let unreadable = |rid| move |error: Error| OpenError::Inconsistent { rid, cause: error.text };
+    let noted_options = catalog.properties.load(notes).map_err(unreadable(Rid::database(0)))?;
+    if let Some(noted) = &noted_options {
+        catalog.properties.options = resume_options(catalog.properties.options, noted);
+    }
     if let Some(state) = account {
-        catalog.properties.settings = resume(shared, state)?;
+        if state.billing != catalog.properties.options.billing {
+            return Err(OpenError::OtherBilling(state.billing));
+        }
+        catalog.properties.settings = resume(shared, state);
         stopped_at = (state.clock.latest_millis / 1000) as u32;
     }
-    let unreadable = |rid| move |error: Error| OpenError::Inconsistent { rid, cause: error.text };
     let noted = notes.topology().map_err(unreadable(Rid::database(0)))?;
     let is_reconfigured =
         noted.as_ref().is_some_and(|noted| noted.configured != shared.config.regions);
@@ -75,6 +82,9 @@ pub(crate) fn load(
     // The seconds while it was down were idle, and pay for the purge like any others.
     catalog.meters().iter().for_each(|(meter, _)| meter.settle(stopped_at));
     catalog.state_position = writer.record_state(&catalog, shared.clock.state());
+    if noted_options.is_some() {
+        catalog.properties.record_options(&shared.config, &shared.recorder);
+    }
     // Whether history is kept may have changed with the flags.
     catalog.containers().for_each(|container| container.replica.record_layout(&shared.recorder));
     for (container, (confirmed, tentative)) in catalog.containers().zip(unconfirmed) {
@@ -127,11 +137,8 @@ fn start_followers(
 }
 
 /// Sets the clock, and returns the settings.
-fn resume(shared: &Shared, state: AccountState) -> Result<Settings, OpenError> {
+fn resume(shared: &Shared, state: AccountState) -> Settings {
     let config = &shared.config;
-    if state.billing != config.billing {
-        return Err(OpenError::OtherBilling(state.billing));
-    }
     shared.clock.resume(state.clock);
     shared.clock.set_frozen(newer(
         config.clock_frozen,
@@ -139,14 +146,33 @@ fn resume(shared: &Shared, state: AccountState) -> Result<Settings, OpenError> {
         state.clock.frozen,
     ));
     let (now, then, stored) = (config.settings, state.configured_settings, state.settings);
-    Ok(Settings {
+    Settings {
         throttle: newer(now.throttle, then.throttle, stored.throttle),
         purge_delay_seconds: newer(
             now.purge_delay_seconds,
             then.purge_delay_seconds,
             stored.purge_delay_seconds,
         ),
-    })
+    }
+}
+
+fn resume_options(now: AccountOptions, noted: &OptionsNote) -> AccountOptions {
+    let OptionsNote { options: stored, configured: then } = *noted;
+    AccountOptions {
+        billing: newer(now.billing, then.billing, stored.billing),
+        consistency: newer(now.consistency, then.consistency, stored.consistency),
+        continuous_backup: newer(
+            now.continuous_backup,
+            then.continuous_backup,
+            stored.continuous_backup,
+        ),
+        disable_local_auth: newer(
+            now.disable_local_auth,
+            then.disable_local_auth,
+            stored.disable_local_auth,
+        ),
+        ..stored
+    }
 }
 
 /// A flag that has changed since the last start is a newer wish than what was set while running.
@@ -175,8 +201,8 @@ fn entry(
             let image = image
                 .filter(|it| !it.ranges.is_empty())
                 .ok_or_else(|| Error::bad_request("no key ranges"))?;
-            let definition =
-                Arc::new(Definition::parse(&body, None, shared.config.continuous_backup)?);
+            let continuous_backup = catalog.properties.options.continuous_backup;
+            let definition = Arc::new(Definition::parse(&body, None, continuous_backup)?);
             let (owner, meter) =
                 (catalog.describe_as(resource.rid, &resource.id), meter(catalog, &image, now));
             Spec::Container(

@@ -6,13 +6,13 @@ use crate::catalog::{Catalog, CatalogWriter, Container, Replicating, Shared, not
 use crate::ops::replication::{self, Delivery, Unresolved};
 use crate::store::{Change, Garbage, LogEntry, Stamp, Tentative};
 use crate::{
-    Consistency, Error, Event, MovedRange, Region, RegionChange, RegionId, RegionStatus, Result,
-    Status, Topology,
+    Consistency, Error, Event, MovedRange, Region, RegionChange, RegionId, RegionLayout,
+    RegionStatus, Result, Status, Topology,
 };
 
 /// A new topology, and what becomes of the writes that are on their way.
-struct Transition {
-    next: Topology,
+pub(super) struct Transition {
+    pub(super) next: Topology,
     /// Those to and from these regions arrive first.
     drained: Vec<RegionId>,
     /// Those that have not reached the new hub are lost.
@@ -26,9 +26,14 @@ pub(crate) fn change(shared: &Shared, change: &RegionChange) -> Result<()> {
     shared.recorder.check_writable()?;
     let catalog = writer.draft();
     let mut transition = plan(&catalog, change)?;
-    transition.next.check(catalog.properties.billing, catalog.properties.consistency)?;
+    transition
+        .next
+        .check(catalog.properties.options.billing, catalog.properties.options.consistency)?;
     transition.next =
         catalog.properties.topology.succeeded_by(transition.next, shared.clock.now().millis);
+    let mut planned = catalog.clone();
+    planned.properties.topology = Arc::new(transition.next.clone());
+    planned.check_total_throughput()?;
     let unresolved = carry_out(shared, &mut writer, &transition);
     drop(writer);
     replication::publish(shared, unresolved);
@@ -48,6 +53,25 @@ pub(super) fn reconfigure(shared: &Shared) {
     replication::publish(shared, unresolved);
 }
 
+/// The regions that stay keep their lag and their status, and no write is lost on the way.
+pub(super) fn plan_layout(
+    shared: &Shared,
+    catalog: &Catalog,
+    layout: &RegionLayout,
+) -> Result<Transition> {
+    let current = &*catalog.properties.topology;
+    let mut plan = Transition { next: current.clone(), drained: Vec::new(), is_forced: false };
+    let mut next = current.with_layout(layout)?;
+    if next.layout() == current.layout() {
+        return Ok(plan);
+    }
+    next = current.succeeded_by(next, shared.clock.now().millis);
+    plan.drain_all(&[current.hub, next.hub])?;
+    plan.drained
+        .extend(current.regions.iter().map(|it| it.id).filter(|id| next.region(*id).is_none()));
+    Ok(Transition { next, ..plan })
+}
+
 fn plan(catalog: &Catalog, change: &RegionChange) -> Result<Transition> {
     let current = &*catalog.properties.topology;
     let mut plan = Transition { next: current.clone(), drained: Vec::new(), is_forced: false };
@@ -60,7 +84,7 @@ fn plan(catalog: &Catalog, change: &RegionChange) -> Result<Transition> {
         RegionChange::Add { name, lag } => plan.next.add_named(name, *lag)?,
         RegionChange::SetLag { name, lag } => plan.next.regions[place_of(name)?].lag = *lag,
         RegionChange::SetUp { name, up } => {
-            plan.set_up(place_of(name)?, *up, catalog.properties.consistency);
+            plan.set_up(place_of(name)?, *up, catalog.properties.options.consistency);
         }
         RegionChange::Remove { name } => {
             let removed = current.named(name)?;
@@ -161,7 +185,7 @@ fn conflict(text: &str) -> Error {
     Error::plain(Status::Conflict, text)
 }
 
-fn carry_out(
+pub(super) fn carry_out(
     shared: &Shared,
     writer: &mut CatalogWriter<'_>,
     transition: &Transition,

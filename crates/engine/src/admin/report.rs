@@ -17,7 +17,7 @@ pub(crate) fn stats(shared: &Shared) -> Stats {
         regions: regions
             .map(|region| region_stats(&catalog, region, estimated_bill, now_millis))
             .collect(),
-        billing: catalog.properties.billing,
+        billing: catalog.properties.options.billing,
         clock,
         containers: catalog
             .containers()
@@ -92,7 +92,7 @@ fn container_stats(
         expired_purged: counters.purged,
         request_ru: counters.requests,
         expiry_ru: counters.expiry,
-        billed_ru: match catalog.properties.billing {
+        billed_ru: match catalog.properties.options.billing {
             Billing::Provisioned => Charge::ZERO,
             Billing::Serverless => counters.requests + counters.expiry,
         },

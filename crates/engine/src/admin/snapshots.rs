@@ -67,7 +67,7 @@ pub(crate) fn restore(shared: &Shared, snapshot: Option<&Snapshot>) -> Result<()
     let atomic = recorder.group();
     writer.record_state(&next, clock_state);
     writer.record_resources(&next);
-    if topology.version >= 0 || topology.is_replicated() {
+    if topology.version >= 0 || topology.is_replicated() || topology.layout() != present.layout() {
         notes::put_topology(recorder, &topology, &config.regions);
     }
     for ((fork, replicating), container) in forks.iter_mut().zip(&replicating).zip(affected()) {

@@ -13,7 +13,7 @@ use crate::{ContainerPath, Declaration, Error, ExportPage, Place, Result, Script
 
 pub(crate) fn declare(shared: &Shared, declaration: &Declaration) -> Result<()> {
     check_members(declaration)?;
-    metadata::declare(shared, declaration)
+    metadata::declare(shared, declaration, metadata::Strictness::File)
 }
 
 pub(crate) fn declarations(catalog: &Catalog) -> Vec<Declaration> {

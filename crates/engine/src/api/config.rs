@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{RegionsConfig, ScriptEngine};
+use crate::{RegionsConfig, RoleAssignment, ScriptEngine};
 
 /// Real time. The emulator's clock is this plus an offset.
 pub trait TimeSource: Send + Sync {
@@ -28,6 +28,10 @@ pub struct Config {
     /// Without one, scripts are stored unchecked and cannot be run.
     pub scripts: Option<Arc<dyn ScriptEngine>>,
     pub regions: RegionsConfig,
+    /// Keys and resource tokens are refused, as under Azure's `disableLocalAuth`.
+    pub disable_local_auth: bool,
+    /// These hold from the start and after a reset. They are not stored.
+    pub role_assignments: Vec<RoleAssignment>,
 }
 
 impl Config {
@@ -44,6 +48,8 @@ impl Config {
             clock_frozen: false,
             scripts: None,
             regions: RegionsConfig::default(),
+            disable_local_auth: false,
+            role_assignments: Vec::new(),
         }
     }
 }
@@ -67,7 +73,7 @@ pub enum Billing {
 }
 
 /// From the weakest level to the strongest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Consistency {
     Eventual,
     ConsistentPrefix,

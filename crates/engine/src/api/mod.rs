@@ -7,12 +7,14 @@ mod diagnosis;
 mod error;
 mod journal;
 mod metadata;
+mod options;
 mod principal;
 mod refusals;
 mod region_names;
 mod regions;
 mod reply;
 mod request;
+mod roles;
 mod scheduling;
 mod script;
 mod script_timer;
@@ -39,8 +41,9 @@ pub use metadata::{
     MetadataAction, MetadataCall, MetadataFeed, MetadataOptions, Migration, OfferHeaders,
     ScriptKind,
 };
+pub use options::{AccountOptions, RegionLayout};
 pub use principal::{Grant, PermissionMode, Principal, TokenMint};
-pub use region_names::region_label;
+pub use region_names::{AZURE_REGIONS, region_label};
 pub use regions::{
     MovedRange, ReadStrategy, Region, RegionChange, RegionId, RegionStats, RegionStatus,
     RegionalPosition, RegionsConfig, StaleReads, StalenessBound, Topology,
@@ -50,6 +53,7 @@ pub use reply::{
     ResourceReply, Usage,
 };
 pub use request::{Conditions, ContainerPath, Context, Name, Operation, PageSize, Paging, Request};
+pub use roles::{DataAction, RoleAssignment, RoleChange, RoleDefinition, RoleScope};
 pub use scheduling::{KeyRelease, Thread, Work, Yield};
 pub use script::{
     Invocation, ScriptEngine, ScriptHost, ScriptOperation, ScriptReply, ScriptRole, Udf,

@@ -7,7 +7,8 @@ pub enum Principal {
     #[default]
     MasterKey,
     ReadOnlyKey,
-    /// An Entra ID token with the built-in data contributor role.
+    /// An Entra ID token. It has the roles of [`Context::identity`](super::Context), or else the
+    /// rights of a data contributor.
     Entra,
     ResourceToken(Grant),
 }

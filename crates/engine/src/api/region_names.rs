@@ -5,7 +5,7 @@ use super::{Error, Result};
 const NAME_CHARS_MAX: usize = 40;
 
 #[rustfmt::skip]
-const DISPLAY_NAMES: &[&str] = &[
+pub const AZURE_REGIONS: &[&str] = &[
     "Australia Central", "Australia Central 2", "Australia East", "Australia Southeast", "Austria East",
     "Belgium Central", "Brazil South", "Brazil Southeast", "Canada Central", "Canada East", "Central India",
     "Central US", "Chile Central", "East Asia", "East US", "East US 2", "France Central", "France South",
@@ -33,7 +33,7 @@ pub(crate) fn display_name(given: &str) -> Result<String> {
             "{given:?} cannot name a region. Use up to {NAME_CHARS_MAX} letters and digits, as in \"West US 3\"."
         )));
     }
-    let known = DISPLAY_NAMES.iter().find(|name| region_label(name) == label);
+    let known = AZURE_REGIONS.iter().find(|name| region_label(name) == label);
     Ok(known.map_or_else(
         || given.split_whitespace().collect::<Vec<_>>().join(" "),
         |it| (*it).to_owned(),

@@ -58,6 +58,16 @@ pub struct Context {
     pub hub_region_only: bool,
     /// It takes the place of `consistency`.
     pub read_strategy: Option<ReadStrategy>,
+    /// With [`Principal::Entra`], the GUID in lower case whose roles decide what it may do.
+    pub identity: Option<Text>,
+    /// The request comes from the emulator's own tools, which a ban on keys does not stop.
+    pub is_operator: bool,
+}
+
+impl Context {
+    pub(crate) fn principal_id(&self) -> Option<&str> {
+        self.identity.as_deref().filter(|_| self.principal == Principal::Entra)
+    }
 }
 
 /// One segment of a path: what the user called the resource, or what the service did.

@@ -67,12 +67,22 @@ pub mod substatus {
     pub const CROSS_PARTITION_QUERY_NOT_SERVABLE: u32 = 1004;
     /// With 400: the container is not the one that the client intended.
     pub const INCORRECT_CONTAINER_RID: u32 = 1024;
+    /// With 400: the account's offers would add up to more than its limit.
+    pub const TOTAL_THROUGHPUT_LIMIT: u32 = 1028;
+    /// With 401: the account takes only Entra ID tokens.
+    pub const LOCAL_AUTH_DISABLED: u32 = 5202;
     /// With 403: this region does not take the request, and the hub does.
     pub const WRITE_FORBIDDEN: u32 = 3;
     /// With 403: the region has been removed from the account.
     pub const ACCOUNT_NOT_FOUND: u32 = 1008;
     /// With 403: an Entra ID token cannot do this in the data plane.
     pub const NOT_ALLOWED_IN_DATA_PLANE: u32 = 5300;
+    /// With 403: no role of the principal has `readMetadata` there.
+    pub const NO_ROLE_FOR_METADATA: u32 = 5301;
+    /// With 403: no role of the principal has the data action there.
+    pub const NO_ROLE_FOR_DATA: u32 = 5302;
+    /// With 403: the same, for a request that names its container by rid.
+    pub const NO_ROLE_FOR_DATA_BY_RID: u32 = 5303;
     /// With 404: the replica has not reached the session token.
     pub const READ_SESSION_NOT_AVAILABLE: u32 = 1002;
     /// With 404: a parent of the resource is missing.

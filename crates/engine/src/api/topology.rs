@@ -6,8 +6,8 @@ use cosmolite_model::{EpkRange, Rid};
 
 use super::region_names::display_name;
 use super::{
-    Billing, Config, Consistency, Error, MovedRange, Region, RegionId, RegionStatus, RegionsConfig,
-    Result, Status, Topology, region_label, substatus,
+    Billing, Config, Consistency, Error, MovedRange, Region, RegionId, RegionLayout, RegionStatus,
+    RegionsConfig, Result, Status, Topology, region_label, substatus,
 };
 
 const REGIONS_MAX: usize = 16;
@@ -92,6 +92,29 @@ impl Topology {
         topology
     }
 
+    /// A topology with that layout, and with the lags and the outages of this one.
+    pub(crate) fn with_layout(&self, layout: &RegionLayout) -> Result<Self> {
+        let RegionLayout { names, multi_write, per_partition_failover, staleness_bound } =
+            layout.clone();
+        if names.is_empty() {
+            return Err(Error::plain_bad_request("An account needs at least one region."));
+        }
+        let mut next = Self::new(&RegionsConfig {
+            names: names.iter().map(|name| display_name(name)).collect::<Result<_>>()?,
+            multi_write,
+            per_partition_failover,
+            staleness_bound,
+            replication_lag: self.default_lag,
+            stale_reads: self.stale_reads,
+        });
+        for region in &mut next.regions {
+            if let Ok(kept) = self.named(&region.name) {
+                (region.status, region.lag) = (kept.status, kept.lag);
+            }
+        }
+        Ok(next)
+    }
+
     /// Whether any replica follows the hub's.
     pub(crate) fn is_replicated(&self) -> bool {
         self.regions.len() > 1 || self.stale_reads.is_some()
@@ -150,6 +173,10 @@ impl Topology {
     /// `next` as the successor of this: its regions keep their ids, and the version never falls.
     pub(crate) fn succeeded_by(&self, mut next: Self, now_millis: u64) -> Self {
         let mut known = self.clone();
+        // No client has had an endpoint of a region that was always alone, so that takes a new name.
+        if self.version < 0 && next.named(&self.regions[0].name).is_err() {
+            known.known_names = vec![next.regions[0].name.clone()];
+        }
         let ids: Vec<_> = next.known_names.iter().map(|name| known.register(name)).collect();
         let renumber = |id: &mut RegionId| *id = ids[id.0 as usize - 1];
         renumber(&mut next.hub);

@@ -2,6 +2,7 @@
 //!
 //! These are [notes](crate::Journal::put_note) in JSON, so their shapes are part of the stored format.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use cosmolite_model::{Document, Etag, KeySchema, Rid};
@@ -94,7 +95,7 @@ pub(super) fn remove_local_lsns(recorder: &Recorder, container: Rid, lsns: &Loca
     }
 }
 
-fn put<T: Serialize>(
+pub(super) fn put<T: Serialize>(
     recorder: &Recorder,
     key: impl FnOnce() -> String,
     note: Option<impl FnOnce() -> T>,
@@ -114,15 +115,26 @@ fn tentative_key(container: Rid, tentative: &Tentative) -> String {
 }
 
 /// The notes that a journal held when it was opened.
-pub(crate) struct Notes(pub(crate) std::collections::BTreeMap<String, String>);
+pub(crate) struct Notes(pub(crate) BTreeMap<String, String>);
 
 impl Notes {
     pub(crate) fn topology(&self) -> Result<Option<TopologyNote>> {
-        self.0.get(TOPOLOGY_KEY).map(|text| parse(text)).transpose()
+        self.get(TOPOLOGY_KEY)
+    }
+
+    pub(super) fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        self.0.get(key).map(|text| parse(text)).transpose()
+    }
+
+    /// The notes whose keys have this prefix, by the rest of their keys.
+    pub(super) fn under<T: DeserializeOwned>(&self, prefix: &str) -> Result<BTreeMap<String, T>> {
+        let from = self.0.range(prefix.to_owned()..);
+        let own = from.map_while(|(key, text)| Some((key.strip_prefix(prefix)?, text)));
+        own.map(|(key, text)| Ok((key.to_owned(), parse(text)?))).collect()
     }
 
     pub(crate) fn local_lsns(&self, container: Rid) -> Result<Vec<(RegionId, u64)>> {
-        self.0.get(&local_lsns_key(container)).map_or(Ok(Vec::new()), |text| parse(text))
+        self.get(&local_lsns_key(container)).map(Option::unwrap_or_default)
     }
 
     pub(crate) fn tentative(&self, container: Rid, schema: &KeySchema) -> Result<Vec<Tentative>> {
@@ -143,9 +155,7 @@ impl Notes {
                 was_lost,
                 journal_position: 0,
             };
-        let prefix = format!("tentative/{container}/");
-        let own = self.0.range(prefix.clone()..).take_while(|(key, _)| key.starts_with(&prefix));
-        own.map(|(_, text)| parse(text).map(tentative)).collect()
+        Ok(self.under(&format!("tentative/{container}/"))?.into_values().map(tentative).collect())
     }
 }
 

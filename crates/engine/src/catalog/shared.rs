@@ -186,9 +186,10 @@ impl CatalogWriter<'_> {
         self.swap(next);
     }
 
-    /// Records how the resources of `next` differ from the present ones.
+    /// Records how the resources, the options and the roles of `next` differ from the present ones.
     pub(crate) fn record_resources(&self, next: &Catalog) {
         let (current, recorder) = (self.shared.catalog(), &self.shared.recorder);
+        next.properties.record_changes(&current.properties, &self.shared.config, recorder);
         for removed in current.removed_in(next) {
             recorder.record(|| Record::ResourceRemoved(removed.rid()));
         }
@@ -202,7 +203,7 @@ impl CatalogWriter<'_> {
         let Shared { recorder, config, .. } = self.shared;
         recorder.record(|| {
             Record::Account(AccountState {
-                billing: next.properties.billing,
+                billing: next.properties.options.billing,
                 clock,
                 settings: next.properties.settings,
                 configured_settings: config.settings,

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use cosmolite_model::{ChildKind, Rid, RidKind, Text};
 
-use super::{Container, Entry, Provision};
+use super::{AccountProperties, Container, Entry, Provision};
 use crate::metering::{Meter, OfferScope};
 use crate::support::snapshot_map::SnapshotMap;
 use crate::{
-    BillEstimate, Billing, Config, Consistency, ContainerPath, Error, MetadataFeed, Name, Owner,
-    Result, Settings, Topology,
+    BillEstimate, Config, ContainerPath, Error, MetadataFeed, Name, Owner, Result, substatus,
 };
 
 /// The children of one kind under one parent, or under the account.
@@ -30,15 +29,6 @@ impl Feed {
     pub(crate) fn of(rid: Rid) -> Self {
         Self { parent: rid.parent(), kind: rid.kind() }
     }
-}
-
-/// What holds for the whole account, and bears on requests.
-#[derive(Clone)]
-pub(crate) struct AccountProperties {
-    pub(crate) topology: Arc<Topology>,
-    pub(crate) billing: Billing,
-    pub(crate) consistency: Consistency,
-    pub(crate) settings: Settings,
 }
 
 /// A clone takes constant time.
@@ -62,13 +52,10 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
-    pub(crate) fn new(
-        &Config { billing, consistency, settings, ref regions, .. }: &Config,
-    ) -> Self {
-        let topology = Arc::new(Topology::new(regions));
+    pub(crate) fn new(config: &Config) -> Self {
         let (by_rid, by_id, by_sequence, offers, closed_bills) = Default::default();
         Self {
-            properties: AccountProperties { topology, billing, consistency, settings },
+            properties: AccountProperties::new(config),
             closed_bills,
             lsn: 1,
             resources_position: 0,
@@ -197,6 +184,21 @@ impl Catalog {
         let bytes =
             |it: &Arc<Container>| it.replica.read(|state| state.contents().usage.item_bytes);
         OfferScope { containers: served.len(), stored_bytes: served.iter().map(bytes).sum() }
+    }
+
+    /// An autoscale offer counts with its maximum.
+    pub(crate) fn check_total_throughput(&self) -> Result<()> {
+        let Some(limit) = self.properties.options.total_throughput_limit else { return Ok(()) };
+        let each = self.provisions().map(|it| u64::from(it.offer.throughput().ru_per_second()));
+        let total = each.sum::<u64>() * self.properties.topology.regions.len() as u64;
+        if total <= limit {
+            return Ok(());
+        }
+        let text = format!(
+            "Your account is currently configured with a total throughput limit of {limit} RU/s. \
+             This operation failed because it would have increased the total throughput to {total} RU/s."
+        );
+        Err(Error::bad_request(text).with_substatus(substatus::TOTAL_THROUGHPUT_LIMIT))
     }
 
     pub(crate) fn next_sequence(&self) -> u64 {

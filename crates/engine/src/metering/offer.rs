@@ -83,6 +83,17 @@ impl Offer {
         }
     }
 
+    /// Only a migration changes the kind of an offer.
+    pub(crate) fn check_kind(&self, wanted: &WantedThroughput) -> Result<()> {
+        match (self.mode, wanted) {
+            (Mode::Manual, WantedThroughput::Autoscale { .. }) => {
+                Err(needs_migration(Mode::Autoscale))
+            }
+            (Mode::Autoscale, WantedThroughput::Manual(_)) => Err(needs_migration(Mode::Manual)),
+            _ => Ok(()),
+        }
+    }
+
     /// The offer after a replace with this `content`.
     pub(crate) fn replaced(
         &self,
@@ -110,8 +121,8 @@ impl Offer {
             (Mode::Autoscale, None, Some(settings)) => {
                 self.changed_to(&WantedThroughput::autoscale(settings)?, scope)
             }
-            (Mode::Manual, None, Some(_)) => Err(needs_migration("autoscale")),
-            (Mode::Autoscale, None, None) => Err(needs_migration("manually provisioned")),
+            (Mode::Manual, None, Some(_)) => Err(needs_migration(Mode::Autoscale)),
+            (Mode::Autoscale, None, None) => Err(needs_migration(Mode::Manual)),
         }
     }
 
@@ -220,7 +231,8 @@ impl Mode {
     }
 }
 
-fn needs_migration(kind: &str) -> Error {
+fn needs_migration(wanted: Mode) -> Error {
+    let kind = if wanted == Mode::Manual { "manually provisioned" } else { "autoscale" };
     Error::bad_request(format!(
         "Updating offer to {kind} throughput is not allowed. Please invoke migration API to migrate this offer."
     ))

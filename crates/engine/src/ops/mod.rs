@@ -95,10 +95,11 @@ fn dispatch(
     thread: Thread,
     receipt: &mut Receipt,
 ) -> Attempt<Outcome> {
+    access::authorize(catalog, context, operation)?;
     let region = routing::region(&catalog.properties.topology, context, operation)?;
     // The master partition is strongly consistent in any account, and .NET asks it for that.
     if !(context.direct && matches!(operation, Operation::Metadata(_))) {
-        check_consistency(context, catalog.properties.consistency)?;
+        check_consistency(context, catalog.properties.options.consistency)?;
     }
     if operation.writes() {
         shared.recorder.check_writable()?;

@@ -24,6 +24,8 @@ export async function rest(method, path, { headers, body, byRid, signal } = {}) 
   const link = byRid ? resource[resource.length - 1].toLowerCase() : resource.join("/");
   const signature = await sign(method, path[path.length - (isFeed ? 1 : 2)], link);
   const all = new Headers({ "x-ms-version": "2020-07-15", "content-type": "application/json", ...signature });
+  // The explorer keeps working while the account has keys turned off.
+  all.set("x-cosmolite-operator", "true");
   for (const [name, value] of Object.entries(headers ?? {})) {
     if (value !== undefined) all.set(name, value);
   }

@@ -35,6 +35,12 @@ impl AccountKey {
         self.as_str() == WELL_KNOWN_KEY
     }
 
+    /// The read-only key of an account that was given none. It does not lead back to this key.
+    pub(super) fn derive_read_only(&self) -> Self {
+        let halves = [b"read-only\x001", b"read-only\x002"].map(|label| self.sign(label));
+        STANDARD.encode(halves.concat()).parse().expect("it has just been encoded")
+    }
+
     pub(super) fn sign(&self, message: &[u8]) -> [u8; 32] {
         self.mac.clone().chain_update(message).finalize().into_bytes().into()
     }

@@ -3,10 +3,12 @@
 //!
 //! | Modules | Job |
 //! |---|---|
-//! | `control`, `direct`, `explorer`, `gateway`, `probes` | One kind of request each |
+//! | `control`, `direct`, `explorer`, `gateway`, `identity`, `probes`, `resource_manager` | One kind of request each |
 
 pub(crate) mod control;
 pub(crate) mod direct;
 pub(crate) mod explorer;
 pub(crate) mod gateway;
+pub(crate) mod identity;
 pub(crate) mod probes;
+pub(crate) mod resource_manager;

@@ -1,6 +1,6 @@
 //! The document that describes the account.
 
-use cosmolite_engine::{Config, Consistency, RegionId, Topology, region_label};
+use cosmolite_engine::{AccountOptions, Consistency, RegionId, Topology, region_label};
 use cosmolite_model::limits::{QUERY_JOINS_MAX, QUERY_TEXT_BYTES_MAX, QUERY_UDFS_MAX};
 use serde_json::{Value, json};
 
@@ -10,7 +10,7 @@ pub(crate) const ACCOUNT_ID: &str = "cosmolite";
 ///
 /// `urls` are those of the topology's regions. `asked` is `None` at the global endpoint.
 pub(crate) fn account_document(
-    config: &Config,
+    options: AccountOptions,
     topology: &Topology,
     urls: &[String],
     asked: Option<RegionId>,
@@ -35,12 +35,12 @@ pub(crate) fn account_document(
         "writableLocations": locations[..topology.writable().len()],
         "readableLocations": locations,
         "enableMultipleWriteLocations": topology.multi_write,
-        "continuousBackupEnabled": config.continuous_backup,
+        "continuousBackupEnabled": options.continuous_backup,
         "enableNRegionSynchronousCommit": false,
         "enablePerPartitionFailoverBehavior": topology.per_partition_failover,
         "userReplicationPolicy":
             { "asyncReplication": false, "minReplicaSetSize": 1, "maxReplicasetSize": 1 },
-        "userConsistencyPolicy": consistency_policy(config.consistency, topology),
+        "userConsistencyPolicy": consistency_policy(options.consistency, topology),
         "systemReplicationPolicy": { "minReplicaSetSize": 1, "maxReplicasetSize": 1 },
         "readPolicy": { "primaryReadCoefficient": 1, "secondaryReadCoefficient": 1 },
         "queryEngineConfiguration": query_engine_configuration().to_string(),

@@ -22,7 +22,10 @@ impl AddressLookup<'_> {
     /// A range that is gone is left out, which makes the client reload its routing map.
     pub(crate) fn resolve(&self, account: &Account) -> Result<Value> {
         let (rid, mut replicas) = match &self.container {
-            None => (String::new(), vec![Replica::Master]),
+            None => {
+                account.authorize_discovery(&self.context)?;
+                (String::new(), vec![Replica::Master])
+            }
             Some(path) => {
                 let (container, ids) = account.range_ids(path, &self.context)?;
                 let replicas = ids.into_iter().map(|id| Replica::Range { container, id });

@@ -22,7 +22,7 @@ pub(crate) use self::answer::{
     Answer, Content, DropConnection, escape_component, escape_path, overloaded,
 };
 pub(crate) use self::call::{BodyError, Call, Channel};
-pub(crate) use self::decode::{Task, decode};
+pub(crate) use self::decode::{Caller, Task, decode};
 pub(crate) use self::endpoint::{Arrival, BaseUrl, Origin, Scheme, Viewpoint};
 pub use self::endpoint::{Endpoint, InvalidEndpoint};
 pub(crate) use self::headers::RequestHeaders;

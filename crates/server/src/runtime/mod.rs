@@ -5,6 +5,7 @@ mod costs;
 mod details;
 mod endpoints;
 pub(crate) mod faults;
+mod management;
 mod memory;
 mod panics;
 mod pipeline;
@@ -18,6 +19,7 @@ mod trace;
 use std::sync::Arc;
 
 use cosmolite_engine::{Account, RegionId, Result};
+use parking_lot::Mutex;
 use serde_json::Value;
 
 pub use self::control::Control;
@@ -26,6 +28,7 @@ use self::endpoints::Endpoints;
 pub(crate) use self::endpoints::OpenPort;
 pub use self::endpoints::{Outage, region_host_names};
 use self::faults::FaultRules;
+pub(crate) use self::management::DialledSite;
 pub(crate) use self::memory::{Client, Lease, MemoryBudget};
 pub(crate) use self::panics::contain_panic;
 pub(crate) use self::pipeline::Pipeline;
@@ -47,6 +50,8 @@ pub(crate) struct Runtime {
     pub(crate) memory: Arc<MemoryBudget>,
     pub(crate) scheduler: Scheduler,
     pools: Pools,
+    /// It comes before every lock of the engine's.
+    management: Mutex<()>,
 }
 
 impl Runtime {
@@ -60,6 +65,7 @@ impl Runtime {
             memory: Arc::default(),
             scheduler: Scheduler::new(Arc::clone(&account)),
             pools: Pools::new(),
+            management: Mutex::default(),
             account,
         }
     }
@@ -67,7 +73,7 @@ impl Runtime {
     /// `region` is the one that is asked. `None` is the global endpoint.
     pub(crate) fn account_document(&self, from: Viewpoint<'_>, region: Option<RegionId>) -> Value {
         let (topology, urls) = self.endpoints.locations(from);
-        account_document(self.account.config(), &topology, &urls, region)
+        account_document(self.account.options(), &topology, &urls, region)
     }
 
     /// Returns the account to its seed, and forgets the fault rules and the log. It may block.

@@ -83,7 +83,7 @@ impl Pipeline {
     }
 
     fn admit<'a>(&self, call: &Call<'a>, kind: OperationKind, route: Route) -> Result<Task<'a>> {
-        let principal = self.credentials.authenticate(call, &self.runtime.account)?;
+        let caller = self.credentials.authenticate(call, &self.runtime.account)?;
         if let Some(region) = call.region {
             self.runtime.account.topology().serving(region)?;
         }
@@ -91,7 +91,7 @@ impl Pipeline {
             let (key, lifetime) = (&self.credentials.key, call.headers.token_lifetime);
             Ok(Arc::new(ResourceTokenMint::new(key, lifetime, real_time())?))
         };
-        protocol::decode(call, kind, route, principal, mint)
+        protocol::decode(call, kind, route, caller, mint)
     }
 
     async fn perform(
@@ -122,9 +122,10 @@ impl Pipeline {
                 let content = result.and_then(|outcome| Content::of(call, outcome));
                 Answer::new(content.and_then(|it| lease(it, client, writes)), receipt)
             }
-            Task::ReadAccount(viewpoint) => {
-                let document = document(&self.runtime.account_document(viewpoint, call.region));
-                without_receipt(Ok(Content { is_account: true, ..document }))
+            Task::ReadAccount(viewpoint, context) => {
+                let document = || document(&self.runtime.account_document(viewpoint, call.region));
+                let allowed = account.authorize_discovery(&context);
+                without_receipt(allowed.map(|()| Content { is_account: true, ..document() }))
             }
             Task::LookUpAddresses(lookup) => {
                 let addresses = lookup.resolve(account).map(|addresses| document(&addresses));
@@ -136,7 +137,9 @@ impl Pipeline {
                 Answer::new(durable.and(result).map(|_| passed()), receipt)
             }
             // The catalog has one copy, and every change to it is complete before its reply.
-            Task::MasterBarrier => without_receipt(Ok(passed())),
+            Task::MasterBarrier(context) => {
+                without_receipt(account.authorize_discovery(&context).map(|()| passed()))
+            }
         }
     }
 

@@ -245,7 +245,13 @@ impl Answer {
         if answer.status >= 400 {
             assert_eq!(answer.header("content-type"), "application/json");
             assert_eq!(answer.header("content-length"), answer.body.len().to_string());
-            assert!(answer.json()["code"].is_string());
+            // The service, Resource Manager and OAuth each have their own place for a code.
+            let json = answer.json();
+            assert!(
+                [&json["code"], &json["error"]["code"], &json["error"]]
+                    .iter()
+                    .any(|it| it.is_string())
+            );
         }
         answer
     }
@@ -264,6 +270,7 @@ impl Answer {
 
     #[track_caller]
     pub(crate) fn says(&self, words: &str) {
-        assert!(self.text("/message").contains(words), "no '{words}' in {:?}", self.body);
+        let pointer = if self.json()["error"].is_object() { "/error/message" } else { "/message" };
+        assert!(self.text(pointer).contains(words), "no '{words}' in {:?}", self.body);
     }
 }

@@ -10,6 +10,7 @@ mod direct;
 mod explorer;
 mod faults;
 mod fixture;
+mod management;
 mod memory;
 mod regions;
 mod resources;

@@ -21,7 +21,7 @@ pub(super) fn create(edit: &mut Edit<'_>, rid: Rid, body: &Body) -> Result<Arc<E
     check_new_settings(edit, body, &definition, None, shared_meter.is_some())?;
     let meter = match shared_meter {
         Some(meter) => meter,
-        None if edit.catalog.properties.billing == Billing::Serverless => {
+        None if edit.catalog.properties.options.billing == Billing::Serverless => {
             Arc::new(Meter::serverless(edit.now))
         }
         None => offers::create(edit, rid, offer.unwrap_or_else(Offer::default_manual))?,
@@ -53,7 +53,8 @@ pub(super) fn replace(edit: &mut Edit<'_>, old: &Entry, body: &Body) -> Result<A
 }
 
 fn parse(edit: &Edit<'_>, body: &Body) -> Result<Definition> {
-    Definition::parse(&body.json, edit.terms.api_version, edit.shared.config.continuous_backup)
+    let continuous_backup = edit.catalog.properties.options.continuous_backup;
+    Definition::parse(&body.json, edit.terms.api_version, continuous_backup)
 }
 
 fn check_new_settings(

@@ -9,15 +9,29 @@ use crate::catalog::Shared;
 use crate::metering::Offer;
 use crate::{Billing, ContainerPath, Declaration, MetadataFeed, Place, Result, WantedThroughput};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Strictness {
+    /// The rules are the service's.
+    Request,
+    /// Any export loads, under either kind of billing, and an offer may change its kind.
+    File,
+}
+
 /// Creates or replaces the resource and sets its throughput, all in one change.
-pub(crate) fn declare(shared: &Shared, Declaration { place, body }: &Declaration) -> Result<()> {
+pub(crate) fn declare(
+    shared: &Shared,
+    Declaration { place, body }: &Declaration,
+    strictness: Strictness,
+) -> Result<()> {
+    let is_declared = strictness == Strictness::File;
     let member = |name: &str| Some(&body[name]).filter(|value| !value.is_null());
     let autoscale = |ru| WantedThroughput::autoscale(&json!({ "maxThroughput": ru }));
     let mut throughput = WantedThroughput::one_of(
         member(Declaration::MANUAL_THROUGHPUT).map(WantedThroughput::manual),
         member(Declaration::AUTOSCALE_THROUGHPUT).map(autoscale),
     );
-    if shared.catalog().properties.billing == Billing::Serverless
+    if is_declared
+        && shared.catalog().properties.options.billing == Billing::Serverless
         && let Some(wanted) = throughput.take()
     {
         // It is still checked, so that a file which loads here loads under either kind of billing.
@@ -29,7 +43,7 @@ pub(crate) fn declare(shared: &Shared, Declaration { place, body }: &Declaration
     }
     let path = feed_of(place);
     let body = Body::parse(body.to_string().as_bytes(), path.kind(), &shared.config);
-    edit::run(shared, Terms { api_version: None, throughput, is_declared: true }, |edit| {
+    edit::run(shared, Terms { api_version: None, throughput, is_declared }, |edit| {
         let (feed, body) = (edit.catalog.feed(&path)?, body?);
         let Some(old) = edit.catalog.find(feed, &body.id.as_str().into()).cloned() else {
             return edit.write(feed, &body, None).map(drop);

@@ -42,6 +42,9 @@ pub(super) fn run<T>(
         Edit { shared, catalog: before.clone(), now: shared.clock.now().second(), terms };
     let result = change(&mut edit)?;
     let changed: Vec<_> = edit.catalog.missing_from(&before).cloned().collect();
+    if changed.iter().any(|entry| entry.provision().is_some()) {
+        edit.catalog.check_total_throughput()?;
+    }
     writer.publish(edit.catalog);
     drop(writer);
     changed.iter().filter_map(|entry| entry.provision()).for_each(|it| shared.split_to_fit(it));

@@ -34,7 +34,7 @@ pub(super) fn locate(
         | MetadataAction::Delete { name } => catalog.find(feed, name).cloned(),
         _ => None,
     };
-    access::check_metadata(&context.principal, catalog, feed, &call.action, target.as_deref())?;
+    access::check_metadata(context, catalog, feed, &call.action, target.as_deref())?;
     let scope = ConflictScope::of(catalog, feed, &call.options.scope)?;
     let target = target.filter(|it| scope.as_ref().is_none_or(|scope| scope.holds(it)));
     receipt.owner = feed.parent.map(|parent| Arc::new(catalog.describe(parent)));

@@ -11,7 +11,7 @@ mod offers;
 mod read;
 mod write;
 
-pub(crate) use declare::declare;
+pub(crate) use declare::{Strictness, declare};
 
 use crate::catalog::{Catalog, Shared};
 use crate::support::halt::Attempt;
@@ -25,7 +25,9 @@ pub(super) fn execute(
     thread: Thread,
     receipt: &mut Receipt,
 ) -> Attempt<Outcome> {
-    if call.feed == MetadataFeed::Offers && catalog.properties.billing == Billing::Serverless {
+    if call.feed == MetadataFeed::Offers
+        && catalog.properties.options.billing == Billing::Serverless
+    {
         let text = "Reading or replacing offers is not supported for serverless accounts.";
         return Err(Error::plain_bad_request(text).into());
     }

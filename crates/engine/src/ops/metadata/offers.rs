@@ -14,7 +14,7 @@ use crate::{Billing, Error, Migration, Result, WantedThroughput};
 pub(super) fn requested(edit: &Edit<'_>, serverless_refusal: &str) -> Result<Option<Offer>> {
     match &edit.terms.throughput {
         None => Ok(None),
-        Some(_) if edit.catalog.properties.billing == Billing::Serverless => {
+        Some(_) if edit.catalog.properties.options.billing == Billing::Serverless => {
             Err(Error::plain_bad_request(serverless_refusal))
         }
         Some(wanted) => Offer::new(&wanted.clone()?).map(Some),
@@ -55,13 +55,16 @@ pub(super) fn replace(
     put(edit, old.rid(), Provision { offer, ..provision.clone() })
 }
 
-/// Gives a database or a container this throughput, of whichever kind it has now.
+/// Gives a database or a container this throughput. Only a file may change its kind.
 pub(super) fn change(edit: &mut Edit<'_>, owner: Rid, wanted: &WantedThroughput) -> Result<()> {
     let found =
         edit.catalog.offer(owner).and_then(|entry| Some((entry.rid(), entry.provision()?.clone())));
     let (rid, provision) = found.ok_or_else(|| {
         Error::bad_request("It exists with no throughput of its own, and cannot be given any.")
     })?;
+    if !edit.terms.is_declared {
+        provision.offer.check_kind(wanted)?;
+    }
     let offer = provision.offer.changed_to(wanted, edit.catalog.offer_scope(owner))?;
     put(edit, rid, Provision { offer, ..provision }).map(drop)
 }

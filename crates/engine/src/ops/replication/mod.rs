@@ -124,8 +124,8 @@ impl<'a> Delivery<'a> {
             .stale_reads
             .filter(|_| site.is_secondary)
             .map_or(0, |it| it.lag.as_millis() as u64);
-        let lag =
-            topology.lag_millis(site.region, self.catalog.properties.consistency) + second_replica;
+        let lag = topology.lag_millis(site.region, self.catalog.properties.options.consistency)
+            + second_replica;
         let due = (sent_millis + if travels { lag } else { 0 }).max(topology.changed_at_millis);
         if self.drained.contains(&site.region) {
             return Some(due.min(self.now.millis));

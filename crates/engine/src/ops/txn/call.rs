@@ -95,7 +95,7 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn consistency(&self) -> Consistency {
-        self.context.read_level(self.catalog.properties.consistency)
+        self.context.read_level(self.catalog.properties.options.consistency)
     }
 
     pub(crate) fn topology(&self) -> &'a Arc<Topology> {
@@ -179,7 +179,8 @@ impl<'a> Call<'a> {
     pub(crate) fn admit_key(&mut self, given: Option<&PartitionKey>) -> Result<LogicalKey> {
         let key = self.logical_key(given)?;
         self.key = Some(fingerprint(&key.epk));
-        let is_bounded = self.catalog.properties.consistency == Consistency::BoundedStaleness;
+        let is_bounded =
+            self.catalog.properties.options.consistency == Consistency::BoundedStaleness;
         if self.writes && is_bounded && self.route.follower.is_none() {
             routing::check_staleness(self.topology(), self.container, &key.epk, self.now.millis)?;
         }
@@ -315,7 +316,7 @@ impl<'a> Call<'a> {
         let lagging = followers.iter().filter(|it| {
             let region = it.site.region;
             topology.is_up(region)
-                && topology.lag_millis(region, self.catalog.properties.consistency) > 0
+                && topology.lag_millis(region, self.catalog.properties.options.consistency) > 0
         });
         let lsns = lagging.filter(|it| !it.site.is_secondary).filter_map(|follower| {
             follower.confirmed.read(|state| Some(state.contents().partition_with_id(range.id)?.lsn))

@@ -76,7 +76,8 @@ pub(crate) fn follower(
     request: &DataCall,
     context: &Context,
 ) -> Result<Option<Arc<Follower>>> {
-    let (topology, account_level) = (&*catalog.properties.topology, catalog.properties.consistency);
+    let (topology, account_level) =
+        (&*catalog.properties.topology, catalog.properties.options.consistency);
     if !topology.is_replicated() {
         return Ok(None);
     }

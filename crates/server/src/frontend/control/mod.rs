@@ -1,6 +1,7 @@
 //! The control API under `/_cosmolite/`: what a test or a person does to the emulator, as opposed
 //! to what an application asks of the service.
 
+mod access;
 mod account;
 mod explain;
 mod regions;
@@ -18,12 +19,14 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::request::{parameter, parse};
+use crate::auth::Credentials;
 use crate::protocol::response::json_response;
-use crate::protocol::{BaseUrl, Viewpoint, overloaded};
-use crate::runtime::{Client, Control, RegionList, Runtime};
+use crate::protocol::{Viewpoint, overloaded};
+use crate::runtime::{Client, Control, DialledSite, Runtime};
 
 const ROUTES: &str = "health, clock, stats, settings, reset, split, snapshots, faults, requests, \
-                      costs, explain, declarations, items, regions, failover";
+                      costs, explain, declarations, items, regions, failover, roles, tokens, \
+                      options, templates";
 
 /// The name of the control route that `path` is for, if any.
 pub(crate) fn route(path: &str) -> Option<&str> {
@@ -38,6 +41,7 @@ pub(crate) fn is_open(route: &str) -> bool {
 
 pub(crate) async fn answer(
     control: &Control,
+    credentials: &Credentials,
     route: &str,
     head: &Parts,
     body: Bytes,
@@ -49,7 +53,8 @@ pub(crate) async fn answer(
     let segments: Vec<&str> = decoded.iter().map(AsRef::as_ref).collect();
     let query = head.uri.query().unwrap_or_default();
     let Runtime { account, faults, log, .. } = &*control.runtime;
-    let api = Api { control, client, viewpoint };
+    let api = Api { control, client };
+    let site = DialledSite::new(viewpoint, credentials);
     match (head.method.as_str(), &segments[..]) {
         ("GET" | "HEAD", ["health"]) => {
             reply(json!({ "status": "ready", "version": env!("CARGO_PKG_VERSION") }))
@@ -75,20 +80,41 @@ pub(crate) async fn answer(
             api.on_snapshot(name, Account::restore_snapshot).await
         }
 
-        ("GET", ["regions"]) => {
-            let list = api.region_lister();
-            api.inspect(move |it| Ok(list(it))).await
-        }
-        ("POST", ["regions"]) => api.on_regions(move |it| regions::add(it, &body)).await,
+        ("GET", ["regions"]) => api.inspect(move |it| Ok(it.regions(site.viewpoint()))).await,
+        ("POST", ["regions"]) => api.on_regions(site, move |it| regions::add(it, &body)).await,
         ("PATCH", ["regions", name]) => {
             let name = (*name).to_owned();
-            api.on_regions(move |it| regions::update(it, &name, &body)).await
+            api.on_regions(site, move |it| regions::update(it, &name, &body)).await
         }
         ("DELETE", ["regions", name]) => {
             let removal = RegionChange::Remove { name: (*name).to_owned() };
-            api.on_regions(move |it| it.account.change_regions(&removal)).await
+            api.on_regions(site, move |it| it.account.change_regions(&removal)).await
         }
-        ("POST", ["failover"]) => api.on_regions(move |it| regions::fail_over(it, &body)).await,
+        ("POST", ["failover"]) => {
+            api.on_regions(site, move |it| regions::fail_over(it, &body)).await
+        }
+
+        ("GET", ["roles"]) => api.inspect(|it| Ok(access::roles(&it.account))).await,
+        ("POST", ["roles", "definitions"]) => {
+            api.on_roles(move |it| access::define(it, &body)).await
+        }
+        ("POST", ["roles", "assignments"]) => {
+            api.on_roles(move |it| access::assign(it, &body)).await
+        }
+        ("DELETE", ["roles", kind @ ("definitions" | "assignments"), name]) => {
+            let remove = if *kind == "definitions" { access::undefine } else { access::unassign };
+            let name = (*name).to_owned();
+            api.on_roles(move |it| remove(it, &name)).await
+        }
+        ("POST", ["tokens"]) => reply(access::token(credentials, viewpoint.dialled, &body)?),
+        ("GET", ["options"]) => reply(account.options()),
+        ("PATCH", ["options"]) => {
+            api.change(move |it| {
+                access::change_key_rules(&it.account, &body).map(|()| it.account.options())
+            })
+            .await
+        }
+        ("POST", ["templates"]) => api.change(move |it| transfer::deploy(it, &site, &body)).await,
 
         ("GET", ["faults"]) => reply(json!({ "faults": faults.list() })),
         ("POST", ["faults"]) => reply(faults.add(parse(&body)?, account)?),
@@ -150,7 +176,6 @@ pub(crate) async fn answer(
 struct Api<'a> {
     control: &'a Control,
     client: &'a Client,
-    viewpoint: Viewpoint<'a>,
 }
 
 impl Api<'_> {
@@ -170,19 +195,20 @@ impl Api<'_> {
         Ok(json_response(self.client.hold_confirmation(json)))
     }
 
+    /// The reply has the URLs that this client would find in the account document.
     async fn on_regions(
         &self,
+        site: DialledSite,
         change: impl FnOnce(&Runtime) -> Result<()> + Send + 'static,
     ) -> Result<Response<Bytes>> {
-        let list = self.region_lister();
-        self.change(move |it| change(it).map(|()| list(it))).await
+        self.change(move |it| change(it).map(|()| it.regions(site.viewpoint()))).await
     }
 
-    /// The list has the URLs that this client would find in the account document.
-    fn region_lister(&self) -> impl FnOnce(&Runtime) -> RegionList + use<> {
-        let Viewpoint { dialled: BaseUrl { scheme, authority }, port } = self.viewpoint;
-        let authority = authority.to_owned();
-        move |it| it.regions(Viewpoint { dialled: BaseUrl { scheme, authority: &authority }, port })
+    async fn on_roles(
+        &self,
+        change: impl FnOnce(&Account) -> Result<()> + Send + 'static,
+    ) -> Result<Response<Bytes>> {
+        self.change(move |it| change(&it.account).map(|()| access::roles(&it.account))).await
     }
 
     async fn on_snapshot(

@@ -1,9 +1,11 @@
 //! The routes that bring resources and items in.
 
-use cosmolite_engine::{Account, ContainerPath, Declaration, ImportError, Result};
+use cosmolite_engine::{Account, ContainerPath, Declaration, Error, ImportError, Result};
+use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::request::{invalid_body, parse};
+use crate::runtime::{DialledSite, Runtime};
 
 pub(super) fn declare(account: &Account, body: &[u8]) -> Result<Value> {
     let declaration: Declaration = parse(body)?;
@@ -38,4 +40,21 @@ pub(super) fn import(
     let import = if keep_ts { Account::import_items_with_ts } else { Account::import_items };
     import(account, path, &items, only_check).map_err(name_line)?;
     Ok(json!({ "items": items.len() }))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Template {
+    template: Value,
+    #[serde(default)]
+    parameters: Value,
+}
+
+pub(super) fn deploy(runtime: &Runtime, site: &DialledSite, body: &[u8]) -> Result<Value> {
+    let Template { template, parameters } = parse(body)?;
+    let outcome = runtime.manage(site, |manager| manager.deploy(&template, &parameters));
+    let outcome = outcome.map_err(|error| Error::plain(error.status, error.message))?;
+    Ok(
+        json!({ "resources": outcome.resources, "outputs": outcome.outputs, "warnings": outcome.warnings }),
+    )
 }

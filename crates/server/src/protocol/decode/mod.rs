@@ -11,6 +11,7 @@ use cosmolite_engine::{
     Conditions, Consistency, ContainerPath, Context, Error, MetadataFeed, Operation, PageSize,
     Paging, Principal, ReadStrategy, Request, Result, TokenMint,
 };
+use cosmolite_model::Text;
 use serde_json::json;
 
 use super::addresses::AddressLookup;
@@ -32,7 +33,7 @@ const API_VERSIONS: [&str; 19] = [
 pub(crate) enum Task<'a> {
     /// The request is boxed, so that the future that holds it stays small.
     Execute(Box<Request>),
-    ReadAccount(Viewpoint<'a>),
+    ReadAccount(Viewpoint<'a>, Box<Context>),
     LookUpAddresses(Box<AddressLookup<'a>>),
     /// The client asks how far a key range has got.
     Barrier {
@@ -41,7 +42,14 @@ pub(crate) enum Task<'a> {
         context: Box<Context>,
     },
     /// The client asks the same of the master partition.
-    MasterBarrier,
+    MasterBarrier(Box<Context>),
+}
+
+/// Whose credential a call has.
+pub(crate) struct Caller {
+    pub(crate) principal: Principal,
+    /// The principal id in a token that the emulator has issued.
+    pub(crate) identity: Option<Text>,
 }
 
 /// `mint` is called only if the reply may hold resource tokens.
@@ -49,22 +57,23 @@ pub(crate) fn decode<'a>(
     call: &Call<'a>,
     kind: OperationKind,
     route: Route,
-    principal: Principal,
+    caller: Caller,
     mint: impl FnOnce() -> Result<Arc<dyn TokenMint>>,
 ) -> Result<Task<'a>> {
     call.headers.check()?;
     call.check_version(kind)?;
-    let context = call.context(principal)?;
+    let context = call.context(caller)?;
     let operation = match (call.channel, kind, route) {
         (Channel::AddressLookup { base_url, range_ids }, _, route) => {
             let container = lookup_target(route)?;
-            // Addresses do not depend on the consistency or on the rid that the client expects.
-            let Context { principal, region, .. } = context;
-            let context = Context { principal, region, ..Context::default() };
+            // Addresses do not depend on the rid that the client expects.
+            let context = Context { intended_container: None, ..context };
             let lookup = AddressLookup { container, range_ids, base_url, context };
             return Ok(Task::LookUpAddresses(Box::new(lookup)));
         }
-        (Channel::Gateway(from), _, Route::Account) => return Ok(Task::ReadAccount(from)),
+        (Channel::Gateway(from), _, Route::Account) => {
+            return Ok(Task::ReadAccount(from, Box::new(context)));
+        }
         (Channel::Replica(replica), OperationKind::Barrier, route) => {
             return barrier(replica, route, context);
         }
@@ -104,7 +113,7 @@ fn lookup_target(route: Route) -> Result<Option<ContainerPath>> {
 
 fn barrier<'a>(replica: Replica, route: Route, context: Context) -> Result<Task<'a>> {
     match (replica, route) {
-        (Replica::Master, _) => Ok(Task::MasterBarrier),
+        (Replica::Master, _) => Ok(Task::MasterBarrier(Box::new(context))),
         (
             Replica::Range { id: range_id, .. },
             Route::Metadata { feed: MetadataFeed::Containers { database }, name: Some(container) },
@@ -128,7 +137,7 @@ impl Call<'_> {
         if is_valid { Ok(()) } else { Err(Error::plain_bad_request(text)) }
     }
 
-    fn context(&self, principal: Principal) -> Result<Context> {
+    fn context(&self, Caller { principal, identity }: Caller) -> Result<Context> {
         let (headers, direct) = (self.headers, self.is_direct());
         let client_encrypted = is_true(headers.client_encrypted);
         // A replica heeds the intended rid only for encrypted data. Otherwise it checks the rid by
@@ -139,7 +148,9 @@ impl Call<'_> {
             headers.intended_container
         };
         Ok(Context {
+            is_operator: principal == Principal::MasterKey && is_true(headers.is_operator),
             principal,
+            identity,
             consistency: parse_optional(
                 "x-ms-consistency-level",
                 headers.consistency,

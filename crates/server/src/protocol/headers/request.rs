@@ -75,6 +75,8 @@ request_headers! {
         query_advice: "x-ms-cosmos-populatequeryadvice" | 0xDA, Flag;
         // This is Cosmolite's own. `cosmolite query` sends it, having no SDK to merge key ranges.
         merge_ranges: "x-cosmolite-merge-ranges", Flag;
+        // So is this. The subcommands and the explorer send it, to work while keys are turned off.
+        is_operator: "x-cosmolite-operator", Flag;
 
         offer_throughput: "x-ms-offer-throughput", Text;
         offer_autoscale: "x-ms-cosmos-offer-autopilot-settings", Text;

@@ -1,6 +1,10 @@
 //! What each kind of credential may do. Whether a credential is genuine is the server's business.
 
+mod policy;
+
 use cosmolite_model::{ChildKind, Epk, EpkRange, PartitionKey, Rid, RidKind};
+
+pub(crate) use self::policy::{authorize, authorize_discovery};
 
 use crate::catalog::{Catalog, Container, Entry, Feed};
 use crate::store::Item;
@@ -61,6 +65,7 @@ pub(crate) fn routable<'a>(
     path: &ContainerPath,
     context: &Context,
 ) -> Result<&'a Container> {
+    authorize_discovery(catalog, context, Some(path))?;
     let container =
         catalog.container(path).map_err(|error| hide_absence(error, &context.principal))?;
     if let Principal::ResourceToken(grant) = &context.principal {
@@ -105,16 +110,18 @@ pub(crate) fn check_data(
 
 /// `target` is the resource that the action names, if there is one.
 pub(crate) fn check_metadata(
-    principal: &Principal,
+    context: &Context,
     catalog: &Catalog,
     feed: Feed,
     action: &MetadataAction,
     target: Option<&Entry>,
 ) -> Result<()> {
-    let writes = action.writes();
+    let (principal, writes) = (&context.principal, action.writes());
+    // Roles have been checked already, and one of them allows the delete of a conflict.
+    let has_roles = context.principal_id().is_some();
     let is_management = matches!(feed.kind, RidKind::User | RidKind::Permission | RidKind::Offer);
     match principal {
-        Principal::Entra if writes || is_management => {
+        Principal::Entra if is_management || writes && !has_roles => {
             let text = "Request blocked by Auth: the given request cannot be authorized by an AAD \
                         token in the data plane. Learn more: https://aka.ms/cosmos-native-rbac.";
             Err(Error::plain(Status::Forbidden, text)

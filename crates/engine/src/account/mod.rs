@@ -1,5 +1,7 @@
 //! The engine's face. It holds no rule of its own.
 
+mod management;
+
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -45,6 +47,7 @@ impl Account {
         Ok(Self { shared, snapshots: Snapshots::default() })
     }
 
+    /// What the account was started with. [`Self::options`] has what holds now.
     pub fn config(&self) -> &Config {
         &self.shared.config
     }
@@ -215,7 +218,8 @@ impl Account {
     /// Has `fill` build the state that [`Self::reset`] returns to. An account with no data starts
     /// from that state, and one with data keeps its own. If `fill` fails, nothing has changed.
     pub fn seed<E: From<Error>>(&self, fill: impl FnOnce(&Self) -> Result<(), E>) -> Result<(), E> {
-        let is_empty = self.shared.catalog().entry_count() == 0;
+        let catalog = self.shared.catalog();
+        let is_empty = catalog.entry_count() == 0 && !catalog.properties.holds_data(self.config());
         // With nothing to lose and no journal to keep clean, filling it directly saves a copy.
         if is_empty && !self.is_durable() {
             fill(self).or_else(|error| self.reset().map_err(E::from).and(Err(error)))?;
