@@ -23,7 +23,7 @@ macro_rules! targets {
 
 targets! {
     authorization, binary_json, continuation, functions, hybridrow, json, patch, request, rntbd,
-    seed, sql
+    seed, sql, template
 }
 
 /// Makes a libFuzzer program of a module.

@@ -25,7 +25,7 @@ pub struct Config {
     pub account: AccountConfig,
     /// The folder that keeps everything. `None` is memory only.
     pub data_path: Option<PathBuf>,
-    /// A [`crate::seed`] folder to start from.
+    /// A [`crate::seed`] folder or a template to start from.
     pub seed: Option<PathBuf>,
 }
 

@@ -1,20 +1,83 @@
 //! Where an emulator's data comes from when it starts.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cosmolite_engine::{Account, Config as AccountConfig, OpenError};
 use cosmolite_journal::DataFolder;
+use cosmolite_management::{Keys, ResourceManager, Site};
+use cosmolite_server::Credentials;
 
 use crate::error::StartError;
-use crate::seed::{self, SeedError};
+use crate::seed::{self, SeedError, Step, Template};
+
+pub(crate) enum Seed {
+    Folder(Vec<Step>),
+    Template(Template),
+}
+
+impl Seed {
+    pub(crate) fn read(
+        path: Option<&Path>,
+        parameters: &[PathBuf],
+    ) -> Result<Option<Self>, SeedError> {
+        match path {
+            Some(file) if file.is_file() => {
+                Ok(Some(Self::Template(Template::read(file, parameters)?)))
+            }
+            _ if !parameters.is_empty() && path.is_none_or(Path::is_dir) => {
+                let cause = "--parameters needs a --seed that is a template".to_owned();
+                Err(SeedError { file: None, line: None, cause })
+            }
+            folder => Ok(folder.map(seed::read_folder).transpose()?.map(Self::Folder)),
+        }
+    }
+
+    fn apply(&self, account: &Account, site: &dyn Site) -> Result<(), SeedError> {
+        let Template { file, template, parameters } = match self {
+            Self::Folder(steps) => {
+                return steps.iter().try_for_each(|step| step.apply(account, false));
+            }
+            Self::Template(template) => template,
+        };
+        let deployed =
+            ResourceManager::new(account, site).deploy(template, &parameters.clone().into());
+        deployed.map_err(|error| SeedError {
+            file: Some(file.clone()),
+            line: None,
+            cause: error.message,
+        })?;
+        warn_of_overruled_flags(account);
+        Ok(())
+    }
+}
+
+/// What a template can read of an emulator that is not serving yet.
+pub(crate) struct FutureSite<'a> {
+    pub(crate) port: u16,
+    pub(crate) credentials: &'a Credentials,
+}
+
+impl Site for FutureSite<'_> {
+    fn endpoint(&self) -> String {
+        format!("https://localhost:{}/", self.port)
+    }
+
+    fn region_endpoints(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn keys(&self) -> Keys {
+        self.credentials.keys()
+    }
+}
 
 /// The account must not be used once the folder has been dropped.
 pub(crate) fn open(
     config: AccountConfig,
     data_path: Option<&Path>,
-    seed: Option<&Path>,
+    seed: Option<&Seed>,
+    site: &dyn Site,
 ) -> Result<(Account, Option<DataFolder>), StartError> {
-    let steps = seed.map(seed::read_folder).transpose()?;
     let (account, folder) = match data_path {
         None => (Account::new(config), None),
         Some(path) => {
@@ -24,11 +87,31 @@ pub(crate) fn open(
             (account, Some(folder))
         }
     };
-    if let Some(steps) = steps {
-        account.seed(|empty| steps.iter().try_for_each(|step| step.apply(empty, false)))?;
+    if let Some(seed) = seed {
+        account.seed(|empty| seed.apply(empty, site))?;
     }
     folder.iter().try_for_each(DataFolder::flush).map_err(SeedError::from)?;
     Ok((account, folder))
+}
+
+/// A flag that was left at its default is no wish, so it gets no warning.
+fn warn_of_overruled_flags(account: &Account) {
+    let (flags, now, regions) = (account.config(), account.options(), account.topology());
+    let names = &flags.regions.names;
+    let overruled = [
+        ("--billing", flags.billing != Default::default() && flags.billing != now.billing),
+        (
+            "--consistency",
+            flags.consistency != Default::default() && flags.consistency != now.consistency,
+        ),
+        ("--continuous-backup", flags.continuous_backup && !now.continuous_backup),
+        ("--disable-local-auth", flags.disable_local_auth && !now.disable_local_auth),
+        ("--multi-write", flags.regions.multi_write && !regions.multi_write),
+        ("--region", names.iter().any(|name| regions.named(name).is_err())),
+    ];
+    for (flag, _) in overruled.into_iter().filter(|(_, is_overruled)| *is_overruled) {
+        tracing::warn!("the account in the template overrules {flag}");
+    }
 }
 
 fn unusable(path: &Path, cause: &OpenError) -> StartError {

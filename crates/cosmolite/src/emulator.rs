@@ -1,6 +1,7 @@
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::num::NonZero;
+use std::path::PathBuf;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ use tokio::sync::oneshot;
 
 use crate::certificate::{Certificate, CertificateSource};
 use crate::config::Config;
-use crate::data;
+use crate::data::{self, FutureSite, Seed};
 use crate::error::StartError;
 
 /// More threads than this only slow the start: long work has a pool of its own.
@@ -38,6 +39,15 @@ pub struct Emulator {
 impl Emulator {
     /// Returns once its data is loaded and clients can connect.
     pub fn start(config: Config) -> Result<Self, StartError> {
+        Self::start_with_parameters(config, &[])
+    }
+
+    /// Starts from a [`Config::seed`] that is a template. Each of `parameters` is a file or
+    /// `NAME=VALUE`.
+    pub fn start_with_parameters(
+        config: Config,
+        parameters: &[PathBuf],
+    ) -> Result<Self, StartError> {
         check_regions(&config).map_err(|error| StartError::UnusableData(error.text))?;
         let source = config.served_certificate();
         let Config {
@@ -61,7 +71,11 @@ impl Emulator {
             *port = extra.address().port();
             listeners.include(extra);
         }
-        let (account, data_folder) = data::open(account, data_path.as_deref(), seed.as_deref())?;
+        let seed = Seed::read(seed.as_deref(), parameters)?;
+        let site =
+            FutureSite { port: listeners.address().port(), credentials: &server.credentials };
+        let (account, data_folder) =
+            data::open(account, data_path.as_deref(), seed.as_ref(), &site)?;
         let control = Control::new(account);
         let (address, key) = (listeners.address(), server.credentials.key.clone());
 

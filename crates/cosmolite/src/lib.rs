@@ -30,7 +30,8 @@ pub mod seed;
 
 pub use cosmolite_engine::{
     Billing, ClockReading, Config as AccountConfig, Consistency, ContainerStats, Error, Prices,
-    RegionChange, RegionStats, RegionsConfig, Settings, StaleReads, StalenessBound, Stats,
+    RegionChange, RegionStats, RegionsConfig, RoleAssignment, RoleDefinition, RoleScope, Settings,
+    StaleReads, StalenessBound, Stats,
 };
 pub use cosmolite_server::{
     AccountKey, Config as ServerConfig, Credentials, Endpoint, Outage, RegionEndpoints, RegionList,

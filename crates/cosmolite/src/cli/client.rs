@@ -51,6 +51,18 @@ impl Client {
         }
     }
 
+    /// The host and the port, by the name that the certificate has.
+    pub(super) fn authority(&self) -> String {
+        match self.address.ip() == Ipv4Addr::LOCALHOST {
+            true => format!("localhost:{}", self.address.port()),
+            false => self.address.to_string(),
+        }
+    }
+
+    pub(super) fn key(&self) -> &AccountKey {
+        &self.key
+    }
+
     /// Calls a route under `/_cosmolite/`.
     pub(super) async fn control<T: DeserializeOwned>(
         &self,
@@ -86,9 +98,10 @@ impl Client {
             .header(AUTHORIZATION, format!("Bearer {}", self.key.as_str()))
     }
 
-    /// Starts a signed request of the service's REST API.
+    /// Starts a signed request of the service's REST API, which works while keys are turned off too.
     pub(super) fn signed(&self, method: Method, path: &[&str]) -> Result<request::Builder> {
-        rest::signed(&self.key, method, &format!("/{}", route(path)))
+        let request = rest::signed(&self.key, method, &format!("/{}", route(path)))?;
+        Ok(request.header("x-cosmolite-operator", "true"))
     }
 
     pub(super) async fn send<T: DeserializeOwned>(

@@ -7,10 +7,12 @@ use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use clap::builder::BoolishValueParser;
 use cosmolite::Emulator;
 use tempfile::TempPath;
 
 use self::system::Supervisor;
+use super::azure::{ClientFlag, Cloud};
 use super::client::Client;
 use super::cost::{CostFlags, Gate};
 use super::flags::{Host, ServeFlags, Target};
@@ -35,6 +37,11 @@ pub(super) struct Args {
     /// The program to run, and its arguments
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
+    /// Also give the command what 'cosmolite env' prints, for the Azure CLI, Terraform and credentials
+    #[arg(long, env = "COSMOLITE_AZURE", value_parser = BoolishValueParser::new())]
+    azure: bool,
+    #[command(flatten)]
+    client: ClientFlag,
     #[command(flatten)]
     cost: CostFlags,
     #[command(flatten)]
@@ -44,13 +51,26 @@ pub(super) struct Args {
 pub(super) async fn run(args: Args, target: Target) -> Result<ExitCode> {
     let (program, arguments) = args.command.split_first().context("name a command to run")?;
     let gate = Gate::new(args.cost)?;
-    let emulator = serve::start(args.flags.into_config(target)?)?;
+    let parameters = args.flags.parameters();
+    let emulator = serve::start(args.flags.into_config(target)?, &parameters)?;
     serve::warn_if_exposed(&emulator);
 
     let mut files = TemporaryFiles::default();
     let mut command = Command::new(program);
     command.args(arguments);
     describe(&emulator, &mut command, &mut files)?;
+    let azure_folder = args.azure.then(tempfile::tempdir).transpose()?;
+    if let Some(folder) = &azure_folder {
+        let cloud = Cloud {
+            authority: &client_of(&emulator).authority(),
+            key: emulator.key(),
+            certificate_pem: &emulator.certificate().pem(),
+            client: &args.client.client_id,
+        };
+        let variables = cloud.variables(&folder.path().join("azure"))?;
+        command.envs(variables.into_iter().filter(|(name, _)| *name != NODE_ROOTS));
+        command.env("COSMOLITE_CLIENT_ID", cloud.client);
+    }
 
     let supervisor = Supervisor::new().context("cannot listen for signals")?;
     match command.spawn() {

@@ -6,13 +6,14 @@ use std::path::PathBuf;
 use super::log::LogLevel;
 use super::region_flags::RegionFlags;
 use super::time::{parse_date, parse_duration};
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use cosmolite::{
     AccountConfig, AccountKey, Billing, CertificateSource, Config, Consistency, Credentials,
-    Endpoint, Prices, ServerConfig, Settings,
+    Endpoint, Prices, RoleAssignment, RoleScope, ServerConfig, Settings,
 };
+use cosmolite_management::{named_assignment, named_role};
 
 pub(super) const DEFAULT_PORT: u16 = 8081;
 
@@ -105,10 +106,14 @@ struct DataFlags {
     #[arg(long, env = "COSMOLITE_DATA_PATH", value_name = "DIR")]
     data_path: Option<PathBuf>,
 
-    /// Start with the databases, containers, scripts and items of this folder, and return to them
-    /// on 'reset'. A --data-path that has data keeps it
+    /// Start with what this folder or this Bicep or JSON template holds, and return to it on
+    /// 'reset'. A --data-path that has data keeps it
     #[arg(long, env = "COSMOLITE_SEED", value_name = "PATH")]
     seed: Option<PathBuf>,
+
+    /// For a --seed that is a template, a file of parameters or NAME=VALUE. May be repeated
+    #[arg(long, env = "COSMOLITE_PARAMETERS", value_name = "FILE|NAME=VALUE")]
+    parameters: Vec<PathBuf>,
 }
 
 #[derive(Args)]
@@ -121,6 +126,15 @@ struct AccessFlags {
     /// A second key, in base64, that can read but not write
     #[arg(long, env = "COSMOLITE_READ_ONLY_KEY", value_name = "KEY", hide_env_values = true)]
     read_only_key: Option<AccountKey>,
+
+    /// Refuse keys and resource tokens, so that only Entra ID tokens get in
+    #[arg(long, env = "COSMOLITE_DISABLE_LOCAL_AUTH", value_parser = BoolishValueParser::new())]
+    disable_local_auth: bool,
+
+    /// Give a principal the role reader or contributor, as in app=reader@shop/carts. May be repeated
+    #[arg(long, env = "COSMOLITE_ROLE", value_name = "PRINCIPAL=ROLE[@DB[/CONTAINER]]")]
+    #[arg(value_delimiter = ',', value_parser = parse_role)]
+    role: Vec<RoleAssignment>,
 
     /// Accept any unexpired JWT as an Entra ID token. No signature is checked, so anyone who can
     /// connect can read and write items
@@ -167,14 +181,22 @@ impl ServeFlags {
         self.account.consistency
     }
 
+    pub(super) fn parameters(&self) -> Vec<PathBuf> {
+        self.data.parameters.clone()
+    }
+
     pub(super) fn into_config(self, target: Target) -> Result<Config> {
         Ok(self.regions.apply(Config {
             host: target.host.0,
             port: target.port.unwrap_or(DEFAULT_PORT),
             extra_ports: Vec::new(),
             certificate: self.certificate.into(),
+            account: AccountConfig {
+                disable_local_auth: self.access.disable_local_auth,
+                role_assignments: self.access.role.clone(),
+                ..self.account.into_config()
+            },
             server: self.access.into_config(target.key.unwrap_or_default())?,
-            account: self.account.into_config(),
             data_path: self.data.data_path,
             seed: self.data.seed,
         }))
@@ -198,8 +220,9 @@ impl AccountFlags {
 
 impl AccessFlags {
     fn into_config(self, key: AccountKey) -> Result<ServerConfig> {
-        let Self { gateway_endpoint, read_only_key, entra_skip_signature_check, cors_origin } =
-            self;
+        let Self {
+            gateway_endpoint, read_only_key, entra_skip_signature_check, cors_origin, ..
+        } = self;
         ensure!(
             read_only_key.as_ref().is_none_or(|read_only| read_only.as_str() != key.as_str()),
             "--read-only-key is the account key, so it could write; choose another"
@@ -248,6 +271,27 @@ fn parse_host(text: &str) -> Result<Host, &'static str> {
     address
         .map(|ip| Host(Some(ip)))
         .map_err(|_| "expected localhost or an IP address, such as 0.0.0.0")
+}
+
+fn parse_role(text: &str) -> Result<RoleAssignment> {
+    let usage = "expected PRINCIPAL=reader or PRINCIPAL=contributor, with @DB or @DB/CONTAINER to \
+                 narrow it; 'cosmolite role' assigns custom roles";
+    let (principal, rest) =
+        text.split_once('=').filter(|(it, _)| !it.trim().is_empty()).context(usage)?;
+    let (role, scope) = rest.split_once('@').unwrap_or((rest, "/"));
+    let role_id = named_role(role.trim(), &[]).context(usage)?;
+    Ok(named_assignment(principal.trim(), role_id, parse_scope(scope.trim())?))
+}
+
+/// Takes `DB` or `DB/CONTAINER`, or a scope as Azure writes it, which starts with a slash.
+pub(super) fn parse_scope(text: &str) -> Result<RoleScope> {
+    ensure!(!text.is_empty(), "expected DB or DB/CONTAINER");
+    let path = match text.split_once('/') {
+        Some(("", _)) => text.to_owned(),
+        Some((database, container)) => format!("/dbs/{database}/colls/{container}"),
+        None => format!("/dbs/{text}"),
+    };
+    Ok(path.parse()?)
 }
 
 fn parse_origin(text: &str) -> Result<String> {

@@ -6,7 +6,8 @@
 //! |---|---|
 //! | `table`, `time` | Columns, durations and dates as text |
 //! | `operands`, `text_file`, `output` | The words after a subcommand; files that people edit; results |
-//! | `log`, `stop` | The log, and what tells a server to stop |
+//! | `log`, `stop`, `trust` | The log; what tells a server to stop; lists of trusted certificates |
+//! | `azure` | The settings for the Azure CLI, Terraform and credentials |
 //! | `region_flags` | The flags that give the account its regions |
 //! | `flags`, `environment` | The flags that subcommands share, and unknown variables |
 //! | `config_file` | `cosmolite.toml` |
@@ -19,6 +20,7 @@
 //! | `forecast` | The subcommand that prices a described workload |
 //! | `compare` | The subcommand that puts the best guesses to an account |
 
+mod azure;
 mod client;
 mod commands;
 mod compare;
@@ -39,6 +41,7 @@ mod stop;
 mod table;
 mod text_file;
 mod time;
+mod trust;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

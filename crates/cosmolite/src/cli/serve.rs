@@ -1,4 +1,5 @@
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -38,7 +39,8 @@ enum Banner {
 pub(super) async fn run(args: Args, target: Target) -> Result<()> {
     // Before the banner, since whoever waits for it may signal at once.
     let signal = stop::signal()?;
-    let emulator = start(args.flags.into_config(target)?)?;
+    let parameters = args.flags.parameters();
+    let emulator = start(args.flags.into_config(target)?, &parameters)?;
     announce(&match args.banner {
         Banner::Text => banner(&emulator),
         Banner::Json => json_banner(&emulator),
@@ -51,12 +53,12 @@ pub(super) async fn run(args: Args, target: Target) -> Result<()> {
     Ok(emulator.stop()?)
 }
 
-pub(super) fn start(config: Config) -> Result<Emulator, StartError> {
+pub(super) fn start(config: Config, parameters: &[PathBuf]) -> Result<Emulator, StartError> {
     if let Err(error) = rlimit::increase_nofile_limit(DESCRIPTORS_WANTED) {
         tracing::debug!("cannot raise the limit on open files: {error}");
     }
     stop::survive_file_size_limit();
-    Emulator::start(config)
+    Emulator::start_with_parameters(config, parameters)
 }
 
 /// Nobody reading the banner is no reason to stop serving.

@@ -1,5 +1,7 @@
 //! What reading a seed folder and writing one must agree on.
 
+use std::path::Path;
+
 use cosmolite_engine::ScriptKind;
 use serde_json::Value;
 
@@ -14,4 +16,9 @@ pub(super) const SCRIPT_FOLDERS: [(&str, ScriptKind); 3] = [
 /// The result is empty if the member is no string.
 pub(super) fn text_of<'a>(body: &'a Value, member: &str) -> &'a str {
     body[member].as_str().unwrap_or_default()
+}
+
+pub(super) fn has_extension(path: &Path, any_of: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|found| any_of.iter().any(|extension| found.eq_ignore_ascii_case(extension)))
 }

@@ -14,12 +14,13 @@
 //! |---|---|
 //! | `error` | A cause, with its file and line |
 //! | `text`, `layout`, `names` | Bytes as text, the names of files, and ids as file names |
-//! | `wrappers`, `settings` | Where a file's items are, and typos in its settings |
+//! | `wrappers`, `settings`, `bicep` | Where a file's items are, typos in its settings, and the Bicep compiler |
 //! | `ids` | The ids that items lack |
 //! | `item_file` | A file of items |
 //! | `step` | What one file asks for |
-//! | `read`, `write` | A whole folder |
+//! | `read`, `write`, `template` | A whole folder, and a template that stands in for one |
 
+mod bicep;
 mod error;
 mod ids;
 mod item_file;
@@ -28,6 +29,7 @@ mod names;
 mod read;
 mod settings;
 mod step;
+mod template;
 mod text;
 mod wrappers;
 mod write;
@@ -38,5 +40,6 @@ pub use item_file::ItemFile;
 pub use read::read_folder;
 pub use settings::{check as check_settings, hint};
 pub use step::{Action, Step};
+pub use template::Template;
 pub use text::read as read_text;
 pub use write::FolderWriter;

@@ -8,7 +8,7 @@ use cosmolite_engine::{Declaration, Place, ScriptKind};
 use serde_json::{Value, json};
 
 use super::error::SeedError;
-use super::layout::{CONTAINER_FILE, DATABASE_FILE, SCRIPT_FOLDERS, text_of};
+use super::layout::{CONTAINER_FILE, DATABASE_FILE, SCRIPT_FOLDERS, has_extension, text_of};
 use super::names::id_of;
 use super::step::{Action, Step};
 use super::{settings, text};
@@ -181,11 +181,6 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>, SeedError> {
         return Err(SeedError::in_file(script)(cause));
     }
     Ok(paths)
-}
-
-fn has_extension(path: &Path, any_of: &[&str]) -> bool {
-    path.extension()
-        .is_some_and(|found| any_of.iter().any(|extension| found.eq_ignore_ascii_case(extension)))
 }
 
 fn expect_folder(path: &Path, layout: &str) -> Result<(), SeedError> {

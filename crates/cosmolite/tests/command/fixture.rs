@@ -60,9 +60,12 @@ pub(crate) fn rest(
         true => format!("Bearer {}", key.as_str()),
         false => key.authorization(&method.parse().unwrap(), path, &date).unwrap(),
     };
-    let headers: String = headers.iter().map(|header| format!("{header}\r\n")).collect();
+    let own = format!("authorization: {authorization}");
+    let own = headers.iter().all(|it| !it.starts_with("authorization:")).then_some(own.as_str());
+    let headers: String =
+        headers.iter().copied().chain(own).map(|header| format!("{header}\r\n")).collect();
     let request = format!(
-        "{method} {path} HTTP/1.0\r\nauthorization: {authorization}\r\nx-ms-date: {date}\r\n\
+        "{method} {path} HTTP/1.0\r\nx-ms-date: {date}\r\n\
          x-ms-version: 2020-07-15\r\n{headers}content-length: {}\r\n\r\n{body}",
         body.len()
     );

@@ -15,6 +15,7 @@ mod fixture;
 mod forecast;
 mod forecast_accuracy;
 mod keep_ts;
+mod management;
 mod region_command;
 mod regions;
 mod sample;

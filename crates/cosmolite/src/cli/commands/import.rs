@@ -1,9 +1,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::BoolishValueParser;
-use cosmolite::seed::{self, Action, IdRepairs, ItemFile, Step};
+use cosmolite::seed::{self, Action, IdRepairs, ItemFile, Step, Template};
 use cosmolite::{AccountConfig, Billing, Config};
 use cosmolite_engine::{Account, ContainerPath, Declaration};
 use cosmolite_model::Body;
@@ -20,7 +20,7 @@ use crate::cli::text_file::STANDARD_STREAM;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A seed folder, or a file of items: a JSON array, JSON Lines or a query's reply. '-' is standard input
+    /// A seed folder, a Bicep or JSON template, or a file of items: a JSON array, JSON Lines or a query's reply. '-' is standard input
     path: PathBuf,
     /// For a file, the container that it goes into
     #[arg(value_name = "DB/CONTAINER")]
@@ -28,6 +28,15 @@ pub(crate) struct Args {
     /// Let each item keep its _ts, and so its age
     #[arg(long, env = "COSMOLITE_KEEP_TS", value_parser = BoolishValueParser::new())]
     keep_ts: bool,
+    /// For a template, a file of parameters or NAME=VALUE. May be repeated
+    #[arg(long, short, value_name = "FILE|NAME=VALUE")]
+    parameters: Vec<PathBuf>,
+}
+
+#[derive(Deserialize)]
+struct Deployed {
+    resources: Vec<String>,
+    warnings: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -45,6 +54,14 @@ pub(super) async fn run(client: &Client, args: Args) -> Result<String> {
     let (mut operands, keep_ts) = (Operands::new(args.words), args.keep_ts);
     let destination = if operands.is_empty() { None } else { Some(operands.container()?) };
     operands.finish()?;
+    if destination.is_none() && Template::is_in(&args.path) {
+        return deploy(client, &Template::read(&args.path, &args.parameters)?).await;
+    }
+    ensure!(
+        args.parameters.is_empty(),
+        "--parameters is for a template, which {} is not",
+        args.path.display()
+    );
     let steps = match destination {
         Some(ContainerName { database, container }) => {
             vec![Step { file: args.path, action: Action::LoadItems { database, container } }]
@@ -89,6 +106,15 @@ pub(super) async fn run(client: &Client, args: Args) -> Result<String> {
     }
     let report = format!("Imported {} items. {repairs}", progress.position());
     Ok(format!("{}\n", report.trim_end()))
+}
+
+async fn deploy(client: &Client, template: &Template) -> Result<String> {
+    let sent =
+        client.control(Method::POST, "templates", Some(serde_json::to_value(template)?)).await;
+    let Deployed { resources, warnings } =
+        sent.with_context(|| template.file.display().to_string())?;
+    warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+    Ok(format!("Deployed {}.\n", counted(resources.len() as u64, "resource")))
 }
 
 fn has_ts(item: &str) -> bool {

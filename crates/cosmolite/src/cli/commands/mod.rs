@@ -1,8 +1,9 @@
-//! The subcommands that do one thing and print the outcome. All but `cert` call a running emulator.
+//! The subcommands that do one thing and print the outcome. Nearly all call a running emulator.
 
 mod cert;
 mod clock;
 mod create;
+mod env;
 mod export;
 mod fault;
 mod import;
@@ -11,6 +12,7 @@ mod query;
 mod region;
 mod requests;
 mod resources;
+mod role;
 mod service;
 mod snapshot;
 mod split;
@@ -56,6 +58,12 @@ pub(super) enum Command {
     Split(split::Args),
     /// Show the regions, take one down, change its lag or fail over to it
     Region(region::Args),
+    /// Show, define or assign the roles of Entra ID tokens
+    Role(role::Args),
+    /// Print an Entra ID token, for the data plane or for Resource Manager
+    Token(role::TokenArgs),
+    /// Print the variables that point the Azure CLI, Terraform and credentials at the emulator
+    Env(env::Args),
     /// Show the latest requests, with their charges
     Requests(requests::Args),
     /// Make chosen requests fail, wait or lose their connection
@@ -64,7 +72,7 @@ pub(super) enum Command {
     Snapshot(snapshot::Args),
     /// Write everything, or one container, in a form that --seed and 'import' read
     Export(export::Args),
-    /// Load a seed folder, or a file of items, into a running emulator
+    /// Load a seed folder, a template or a file of items into a running emulator
     Import(import::Args),
     /// Return to the seed, or to no data, with the clock and settings as they started
     Reset {
@@ -93,6 +101,9 @@ impl Command {
             Self::Stats(args) => stats::run(&client, args).await,
             Self::Split(args) => split::run(&client, args).await,
             Self::Region(args) => region::run(&client, args).await,
+            Self::Role(args) => role::run(&client, args).await,
+            Self::Token(args) => role::token(&client, args).await,
+            Self::Env(args) => env::run(&client, args).await,
             Self::Requests(args) => requests::run(&client, args).await,
             Self::Fault(args) => fault::run(&client, args).await,
             Self::Snapshot(args) => snapshot::run(&client, args).await,

@@ -22,7 +22,8 @@ const CERTIFICATE_FOLDER: &str = ".system/profiles/Client/AppData/Local/CosmosDB
 
 pub(super) async fn run(args: Args, target: Target) -> Result<()> {
     let signal = stop::signal()?;
-    let Plan { mut config, scheme, purposes, root, init_scripts } = args.into_plan(target)?;
+    let Plan { mut config, parameters, scheme, purposes, root, init_scripts } =
+        args.into_plan(target)?;
     let to_seed = |folder: PathBuf| init_scripts::to_seed(&folder, config.account.clone());
     let seed = init_scripts.map(to_seed).transpose()?.flatten();
     if let Some(seed) = &seed {
@@ -30,7 +31,7 @@ pub(super) async fn run(args: Args, target: Target) -> Result<()> {
         config.seed = Some(seed.path().to_owned());
     }
     let main_port = config.port;
-    let emulator = serve::start(config).map_err(|error| match error {
+    let emulator = serve::start(config, &parameters).map_err(|error| match error {
         StartError::PortInUse(port) if port != main_port => {
             anyhow!("port {port} is in use; choose another with --health-port or --explorer-port")
         }

@@ -101,6 +101,8 @@ enum Protocol {
 /// All that the options decide.
 pub(super) struct Plan {
     pub(super) config: Config,
+    /// The parameters of a seed that is a template.
+    pub(super) parameters: Vec<PathBuf>,
     pub(super) scheme: &'static str,
     /// What each of the config's extra ports is for: a label and a path.
     pub(super) purposes: Vec<(&'static str, &'static str)>,
@@ -121,6 +123,7 @@ impl Args {
             target.key = image.key()?.or_else(|| classic.key.clone());
         }
         let consistency = image.consistency().or(self.flags.consistency()).or(classic.consistency);
+        let parameters = self.flags.parameters();
         let mut config = self.flags.into_config(target)?;
         let init_scripts = image.init_scripts();
         let scheme = image.scheme();
@@ -134,7 +137,7 @@ impl Args {
         config.data_path = config.data_path.or_else(|| image.data_path(&classic));
         config.certificate = image.certificate(&config, classic.names);
         let purposes = image.add_ports(&mut config);
-        Ok(Plan { config, scheme, purposes, init_scripts, root: image.root })
+        Ok(Plan { config, parameters, scheme, purposes, init_scripts, root: image.root })
     }
 }
 

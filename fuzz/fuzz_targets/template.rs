@@ -1,0 +1,3 @@
+#![no_main]
+
+cosmolite_fuzz::entry_point!(template);
