@@ -70,7 +70,7 @@ impl Cloud<'_> {
             ("AZURE_SUBSCRIPTION_ID", SUBSCRIPTION),
             ("AZURE_CLIENT_ID", &client),
             ("AZURE_CLIENT_SECRET", secret),
-            ("IDENTITY_ENDPOINT", &format!("http://{}/msi/token", self.authority)),
+            ("IDENTITY_ENDPOINT", &format!("http://{}/msi/token/{client}", self.authority)),
             ("IDENTITY_HEADER", secret),
         ];
         let roots = ["REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"];

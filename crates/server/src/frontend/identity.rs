@@ -32,15 +32,20 @@ pub(crate) enum Route<'a> {
     Token {
         tenant: &'a str,
     },
-    /// The protocol is that of App Service.
-    ManagedIdentity,
+    /// The protocol is that of App Service. `own` gets the token if the query names no identity.
+    ManagedIdentity {
+        own: &'a str,
+    },
 }
 
 pub(crate) fn route(path: &str) -> Option<Route<'_>> {
     let (first, rest) = path.trim_matches('/').split_once('/')?;
+    if let ("msi", Some(own)) = (first, rest.strip_prefix("token/")) {
+        return Some(Route::ManagedIdentity { own });
+    }
     Some(match (first, rest) {
         ("metadata", "endpoints") => Route::Cloud,
-        ("msi", "token") => Route::ManagedIdentity,
+        ("msi", "token") => Route::ManagedIdentity { own: DEFAULT_NAME },
         (tenant, "v2.0/.well-known/openid-configuration" | ".well-known/openid-configuration") => {
             Route::Configuration { tenant }
         }
@@ -63,7 +68,7 @@ pub(crate) fn answer(
         (&Method::GET, Route::Configuration { tenant }) => Ok(issuer.configuration(tenant)),
         // The signature is symmetric, so there is no key to publish.
         (&Method::GET, Route::SigningKeys) => Ok(json!({ "keys": [] })),
-        (&Method::GET, Route::ManagedIdentity) => issuer.for_managed_identity(head),
+        (&Method::GET, Route::ManagedIdentity { own }) => issuer.for_managed_identity(own, head),
         (&Method::POST, Route::Token { tenant }) => issuer.for_client(tenant, head, body),
         _ => {
             Err((Status::MethodNotAllowed, "invalid_request", "The route does not take this verb."))
@@ -137,7 +142,7 @@ impl Issuer<'_> {
         Ok(self.token(tenant, client, scope.trim_end_matches("/.default")))
     }
 
-    fn for_managed_identity(&self, head: &Parts) -> Result<Value, Refusal> {
+    fn for_managed_identity(&self, own: &str, head: &Parts) -> Result<Value, Refusal> {
         self.check(head.headers.get("x-identity-header").and_then(|it| it.to_str().ok()))?;
         let query = head.uri.query().unwrap_or_default();
         let query: HashMap<_, _> = form_urlencoded::parse(query.as_bytes()).collect();
@@ -149,7 +154,7 @@ impl Issuer<'_> {
             "invalid_request",
             "The query needs a resource.",
         ))?;
-        Ok(self.token(TENANT, named.unwrap_or(DEFAULT_NAME), resource))
+        Ok(self.token(TENANT, named.unwrap_or(own), resource))
     }
 
     fn check(&self, secret: Option<&str>) -> Result<(), Refusal> {
