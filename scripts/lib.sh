@@ -81,6 +81,13 @@ start_emulator() {
     return 1
 }
 
+# Points the SDKs' credentials at the emulator that start_emulator started.
+sign_in() {
+    local variables
+    variables=$("$COSMOLITE_BIN" env --shell sh --port "${EMULATOR_URL##*:}" --cert-dir "$emulator_folder")
+    eval "$variables"
+}
+
 # counted PASSED FAILED SKIPPED COMMAND...: runs a test runner, ends with the line of totals, and
 # returns the runner's status. The first three are regular expressions for its output: each match
 # adds the first number in it, or 1 if it has none.

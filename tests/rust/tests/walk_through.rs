@@ -16,7 +16,12 @@ use azure_data_cosmos::options::{
 use azure_data_cosmos::{
     AccountReference, CosmosClient, FeedScope, Query, RoutingStrategy, TransactionalBatch,
 };
+use azure_identity::{
+    ClientSecretCredential, ManagedIdentityCredential, ManagedIdentityCredentialOptions,
+    UserAssignedId,
+};
 use futures::TryStreamExt;
+use reqwest::Method;
 use serde_json::{Value, json};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -26,8 +31,13 @@ const KEY: &str =
     "C2y6yDjf5/R+ob0N8A7Cgv30VRDJIWEHLM+4QDU5DE2nQ9nDuVTqobD4b8mGGyPMbIZnqyMsEcaGQy67XIw/Jw==";
 
 async fn control(route: &str, body: Value) -> Result {
+    send(Method::POST, route, body).await
+}
+
+async fn send(method: Method, route: &str, body: Value) -> Result {
     let url = format!("{}/_cosmolite/{route}", std::env::var("EMULATOR_URL")?);
-    let request = reqwest::Client::new().post(url).bearer_auth(KEY).body(body.to_string());
+    let request =
+        reqwest::Client::new().request(method, url).bearer_auth(KEY).body(body.to_string());
     request.send().await?.error_for_status()?;
     Ok(())
 }
@@ -45,15 +55,18 @@ fn database_name() -> String {
     std::thread::current().name().unwrap_or("db").to_owned()
 }
 
+async fn connect(account: AccountReference) -> Result<CosmosClient> {
+    let nearest = RoutingStrategy::ProximityTo("East US".into());
+    Ok(CosmosClient::builder().build(account, nearest).await?)
+}
+
 /// Empties the account, freezes its clock and makes a container.
 async fn container(ttl: TimeToLive, throughput: u64) -> Result<ContainerClient> {
     control("reset", json!({})).await?;
     control("clock", json!({"frozen": true})).await?;
     let account =
         AccountReference::with_authentication_key(std::env::var("EMULATOR_URL")?.parse()?, KEY);
-    let client = CosmosClient::builder()
-        .build(account, RoutingStrategy::ProximityTo("East US".into()))
-        .await?;
+    let client = connect(account).await?;
     let name = database_name();
     client.create_database(&name, None).await?;
     let database = client.database_client(&name);
@@ -269,5 +282,48 @@ async fn all_versions_are_read() -> Result {
     let (found, _) = changes(&items, ChangeFeedStartFrom::Now, token).await?;
     let operations = Vec::from_iter(found.iter().filter_map(ChangeFeedItem::operation_type));
     assert_eq!(operations, [Create, Replace, Delete]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn each_principal_may_do_what_its_role_allows() -> Result {
+    const READER: &str = "00000001-0000-4000-8000-000000000000";
+    const WRITER: &str = "00000002-0000-4000-8000-000000000000";
+    // Without these, which the run script sets, the credentials would ask the cloud.
+    for name in ["AZURE_AUTHORITY_HOST", "IDENTITY_ENDPOINT", "IDENTITY_HEADER"] {
+        std::env::var(name)?;
+    }
+    let with_key = container(TimeToLive::Forever, 400).await?;
+    // The SDK's cache keeps the first credential that a container was opened with, so each has its own.
+    let endpoint = std::env::var("EMULATOR_URL")?;
+    let owner = connect(AccountReference::with_authentication_key(endpoint.parse()?, KEY)).await?;
+    for name in [READER, WRITER] {
+        let properties = ContainerProperties::new(name, "/pk".into());
+        owner.database_client(&database_name()).create_container(properties, None).await?;
+    }
+    send(Method::PATCH, "options", json!({"disableLocalAuth": true})).await?;
+    control("roles/assignments", json!({"principal": WRITER, "role": "contributor"})).await?;
+    control("roles/assignments", json!({"principal": READER, "role": "reader"})).await?;
+
+    let (tenant, secret) = (std::env::var("AZURE_TENANT_ID")?, KEY.into());
+    let writer = ClientSecretCredential::new(&tenant, WRITER.into(), secret, None)?;
+    let reader = ManagedIdentityCredential::new(Some(ManagedIdentityCredentialOptions {
+        user_assigned_id: Some(UserAssignedId::ClientId(READER.into())),
+        ..Default::default()
+    }))?;
+    let writer = connect(AccountReference::with_credential(endpoint.parse()?, writer)).await?;
+    let writer = writer.database_client(&database_name()).container_client(WRITER, None).await?;
+    let reader = connect(AccountReference::with_credential(endpoint.parse()?, reader)).await?;
+    let reader = reader.database_client(&database_name()).container_client(READER, None).await?;
+
+    writer.create_item("p", "a", item("a"), None).await?;
+    assert_eq!(ids(&writer).await?, ["a"]);
+    assert!(ids(&reader).await?.is_empty());
+    for (items, statuses) in [(reader, (403, Some(5302))), (with_key, (401, Some(5202)))] {
+        let refused = items.create_item("p", "b", item("b"), None).await.err();
+        let status = refused.ok_or("the write was allowed")?.status();
+        let substatus = status.sub_status().map(|it| it.value());
+        assert_eq!((u16::from(status.status_code()), substatus), statuses);
+    }
     Ok(())
 }

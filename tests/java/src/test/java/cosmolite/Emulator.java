@@ -65,6 +65,14 @@ final class Emulator {
         control("POST", "split", Map.of("database", database, "container", container));
     }
 
+    static void disableLocalAuth() {
+        control("PATCH", "options", Map.of("disableLocalAuth", true));
+    }
+
+    static void assignRole(String principal, String role, String scope) {
+        control("POST", "roles/assignments", Map.of("principal", principal, "role", role, "scope", scope));
+    }
+
     /** Adds a fault rule. */
     static void fault(Map<String, Object> rule) {
         control("POST", "faults", rule);
