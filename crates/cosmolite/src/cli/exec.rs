@@ -16,18 +16,18 @@ use super::azure::{ClientFlag, Cloud};
 use super::client::Client;
 use super::cost::{CostFlags, Gate};
 use super::flags::{Host, ServeFlags, Target};
-use super::serve;
+use super::{java_trust, serve, trust};
 
 /// The statuses that a shell gives.
 const CANNOT_RUN: u8 = 126;
 const NOT_FOUND: u8 = 127;
-/// Unlike `SSL_CERT_FILE`, it adds to the usual roots, so the command's other calls still work.
+/// It adds to the usual roots, where the other runtimes' settings replace them.
 const NODE_ROOTS: &str = "NODE_EXTRA_CA_CERTS";
 
 const VARIABLES: &str = "\
 The emulator has a free port, unless --port names one. The command gets COSMOS_ENDPOINT, COSMOS_KEY, \
-COSMOS_CONNECTION_STRING, COSMOS_CERT_FILE and NODE_EXTRA_CA_CERTS, and any 'cosmolite' subcommand \
-that it runs finds this emulator.";
+COSMOS_CONNECTION_STRING and COSMOS_CERT_FILE, and any 'cosmolite' subcommand that it runs finds this \
+emulator. Node.js and Java trust the certificate, and on Linux so do Go and .NET.";
 
 #[derive(clap::Args)]
 #[command(after_help = VARIABLES)]
@@ -59,6 +59,7 @@ pub(super) async fn run(args: Args, target: Target) -> Result<ExitCode> {
     let mut command = Command::new(program);
     command.args(arguments);
     describe(&emulator, &mut command, &mut files)?;
+    add_trust(&emulator, &mut command, &mut files)?;
     let azure_folder = args.azure.then(tempfile::tempdir).transpose()?;
     if let Some(folder) = &azure_folder {
         let cloud = Cloud {
@@ -99,24 +100,43 @@ fn client_of(emulator: &Emulator) -> Client {
 }
 
 fn describe(emulator: &Emulator, command: &mut Command, files: &mut TemporaryFiles) -> Result<()> {
-    let pem = emulator.certificate().pem();
     let certificate = match emulator.certificate().path() {
         Some(kept) => path::absolute(kept)?,
-        None => files.write(pem.as_bytes())?,
-    };
-    let node_roots = match env::var_os(NODE_ROOTS).and_then(|file| fs::read(file).ok()) {
-        Some(theirs) => files.write(&[pem.as_bytes(), &theirs].concat())?,
-        None => certificate.clone(),
+        None => files.write(".pem", emulator.certificate().pem().as_bytes())?,
     };
     command
         .env("COSMOS_ENDPOINT", emulator.endpoint())
         .env("COSMOS_KEY", emulator.key().as_str())
         .env("COSMOS_CONNECTION_STRING", emulator.connection_string())
         .env("COSMOS_CERT_FILE", certificate)
-        .env(NODE_ROOTS, node_roots)
         .env("COSMOLITE_HOST", emulator.address().ip().to_string())
         .env("COSMOLITE_PORT", emulator.address().port().to_string())
         .env("COSMOLITE_KEY", emulator.key().as_str());
+    Ok(())
+}
+
+/// Each runtime keeps the roots that it had, so that the command's other calls still work.
+fn add_trust(emulator: &Emulator, command: &mut Command, files: &mut TemporaryFiles) -> Result<()> {
+    let pem = emulator.certificate().pem();
+    let theirs = env::var_os(NODE_ROOTS).and_then(|file| fs::read(file).ok()).unwrap_or_default();
+    command.env(NODE_ROOTS, files.write(".pem", &[pem.as_bytes(), &theirs].concat())?);
+
+    // Elsewhere Go and .NET ask the system alone.
+    if cfg!(target_os = "linux") {
+        command.env("SSL_CERT_FILE", files.write(".pem", &trust::with_root_file(&pem))?);
+    }
+
+    let options = env::var_os(java_trust::OPTIONS).unwrap_or_default();
+    let options = options.to_string_lossy();
+    match java_trust::store_with(emulator.certificate().der(), &options) {
+        Ok(store) => {
+            let store = files.write(".jks", &store)?;
+            command.env(java_trust::OPTIONS, java_trust::options_with(&store, &options));
+        }
+        Err(cause) => tracing::warn!(
+            "Java keeps its own trust store, so add the output of 'cosmolite cert' to that: {cause:#}"
+        ),
+    }
     Ok(())
 }
 
@@ -125,10 +145,10 @@ fn describe(emulator: &Emulator, command: &mut Command, files: &mut TemporaryFil
 struct TemporaryFiles(Vec<TempPath>);
 
 impl TemporaryFiles {
-    fn write(&mut self, pem: &[u8]) -> Result<PathBuf> {
+    fn write(&mut self, suffix: &str, content: &[u8]) -> Result<PathBuf> {
         let failure = "cannot write the certificate to a temporary file";
-        let mut file = tempfile::NamedTempFile::with_suffix(".pem").context(failure)?;
-        file.write_all(pem).context(failure)?;
+        let mut file = tempfile::NamedTempFile::with_suffix(suffix).context(failure)?;
+        file.write_all(content).context(failure)?;
         let path = file.path().to_owned();
         self.0.push(file.into_temp_path());
         Ok(path)

@@ -31,6 +31,7 @@ mod environment;
 mod exec;
 mod flags;
 mod forecast;
+mod java_trust;
 mod log;
 mod operands;
 mod output;

@@ -48,6 +48,30 @@ fn node_keeps_the_roots_that_it_had() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn go_and_dotnet_keep_the_roots_that_they_had() {
+    let roots = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&roots, "theirs\n").unwrap();
+    let mut command = exec(&[], r#"cat "$SSL_CERT_FILE""#);
+    let pem = stdout_of(&mut cosmolite(&["cert"]));
+    assert_eq!(stdout_of(command.env("SSL_CERT_FILE", roots.path())), format!("{pem}theirs\n"));
+}
+
+#[test]
+fn a_java_trust_store_that_cannot_be_copied_stays_in_force() {
+    for (options, cause) in [
+        ("-Djavax.net.ssl.trustStoreType=Windows-ROOT", "of type Windows-ROOT"),
+        ("-Djavax.net.ssl.trustStore=Cargo.toml", "neither JKS nor PKCS #12"),
+        ("-Xss1m '-Djavax.net.ssl.trustStore=not here'", "cannot read not here"),
+    ] {
+        let mut command = exec(&[], r#"printf %s "$JAVA_TOOL_OPTIONS""#);
+        let output = command.env("JAVA_TOOL_OPTIONS", options).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout), options);
+        assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+    }
+}
+
+#[test]
 fn the_exit_status_is_passed_on_as_a_shell_would() {
     for (mut command, status) in [
         (exec(&[], "exit 3"), 3),
