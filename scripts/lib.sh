@@ -50,6 +50,20 @@ node_env() {
     fi
 }
 
+# Puts conda-forge's .NET on the PATH, if there is micromamba but no dotnet.
+dotnet_env() {
+    export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1
+    export DOTNET_GENERATE_ASPNET_CERTIFICATE=false
+    # Otherwise a build leaves its servers running.
+    export MSBUILDDISABLENODEREUSE=1 UseSharedCompilation=false
+    if ! command -v dotnet >/dev/null && command -v micromamba >/dev/null; then
+        export DOTNET_ROOT=$TARGET/dotnet/lib/dotnet DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
+        [[ -x $DOTNET_ROOT/dotnet ]] ||
+            fetch micromamba create --quiet --yes --prefix "$TARGET/dotnet" --channel conda-forge dotnet=8.0.408
+        PATH=$DOTNET_ROOT:$PATH
+    fi
+}
+
 # Sets COSMOLITE_BIN to a debug build, unless it is set already.
 need_binary() {
     if [[ -z ${COSMOLITE_BIN:-} ]]; then

@@ -36,6 +36,8 @@ jobs:
         with: { go-version-file: tests/go/go.mod, cache: false }
       - uses: actions/setup-java@v5
         with: { distribution: temurin, java-version: 21 }
+      - uses: actions/setup-dotnet@v5
+        with: { dotnet-version: 8.0.x }
       - name: Install actionlint
         run: go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
       - run: .ci/run

@@ -1,0 +1,3 @@
+module cosmolite
+
+go 1.22
