@@ -8,7 +8,7 @@ use std::time::Duration;
 use cosmolite_engine::{Account, ClockReading, Error, Region, RegionChange, Stats, region_label};
 use cosmolite_journal::DataFolder;
 use cosmolite_server::{
-    AccountKey, BLOCKING_THREADS, Control, Listeners, RegionList, RegionUpdate,
+    AccountKey, BLOCKING_THREADS, Control, Forecaster, Listeners, RegionList, RegionUpdate,
 };
 use tokio::runtime::{self, Runtime};
 use tokio::sync::oneshot;
@@ -139,6 +139,12 @@ impl Emulator {
     /// What a client must trust to use HTTPS.
     pub fn certificate(&self) -> &Certificate {
         &self.certificate
+    }
+
+    /// The command line has the forecast, and supplies it to the control API through this.
+    #[doc(hidden)]
+    pub fn set_forecaster(&self, forecaster: Forecaster) {
+        self.control.set_forecaster(forecaster);
     }
 
     /// Stops as dropping it does, and fails if changes could not be saved to the data folder.

@@ -40,7 +40,8 @@ pub use crate::listeners::{BindError, Listeners};
 pub use crate::protocol::{Endpoint, InvalidEndpoint};
 use crate::router::Router;
 pub use crate::runtime::{
-    BLOCKING_THREADS, Control, Outage, RegionList, RegionReport, RegionUpdate, region_host_names,
+    BLOCKING_THREADS, Control, Forecaster, Outage, RegionList, RegionReport, RegionUpdate,
+    region_host_names,
 };
 pub use crate::transport::{Identity, crypto_provider, pem_block};
 

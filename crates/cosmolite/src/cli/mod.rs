@@ -14,10 +14,10 @@
 //! | `rest` | Signed HTTP requests |
 //! | `client` | Calls to a running emulator |
 //! | `cost` | The cost gate of `exec` |
+//! | `forecast` | The subcommand that prices a described workload |
 //! | `serve` | The command with no subcommand |
 //! | `exec`, `container` | The other subcommands that serve |
 //! | `commands` | The subcommands that call a running emulator |
-//! | `forecast` | The subcommand that prices a described workload |
 //! | `compare` | The subcommand that puts the best guesses to an account |
 
 mod azure;

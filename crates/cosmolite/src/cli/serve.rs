@@ -8,7 +8,7 @@ use cosmolite::{Config, Emulator, RegionList, RegionReport, StartError};
 use serde_json::json;
 
 use super::flags::{ServeFlags, Target};
-use super::stop;
+use super::{forecast, stop};
 
 /// More than the server's limit on connections. Shells often start with 256 or 1,024.
 const DESCRIPTORS_WANTED: u64 = 16_384;
@@ -58,7 +58,9 @@ pub(super) fn start(config: Config, parameters: &[PathBuf]) -> Result<Emulator, 
         tracing::debug!("cannot raise the limit on open files: {error}");
     }
     stop::survive_file_size_limit();
-    Emulator::start_with_parameters(config, parameters)
+    let emulator = Emulator::start_with_parameters(config, parameters)?;
+    emulator.set_forecaster(forecast::answer);
+    Ok(emulator)
 }
 
 /// Nobody reading the banner is no reason to stop serving.

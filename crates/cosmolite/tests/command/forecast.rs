@@ -298,3 +298,45 @@ fn one_seed_serves_under_both_kinds_of_billing() {
         assert_eq!(log.matches("is passed over").count(), warnings, "{log}");
     }
 }
+
+#[test]
+fn a_quoted_name_in_a_key_path_may_hold_a_slash() {
+    let quoted = READINGS.replace("\"/device\"", r#"'/"a/b"'"#).replace("device =", "\"a/b\" =");
+    assert_eq!(month_of(&quoted)["notes"], json!([]));
+    let unclosed = READINGS.replace("\"/device\"", r#"'/"a'"#);
+    assert_fails(&mut forecast(unclosed, &[]).0, "a path such as");
+}
+
+fn served_forecast(served: &Served, question: &Value) -> (u16, Value) {
+    rest(served.port, "POST", "/_cosmolite/forecast", &[], &question.to_string()).unwrap()
+}
+
+#[test]
+fn the_control_api_gives_the_commands_forecast_with_its_charts() {
+    let (status, report) = served_forecast(&Served::start(&[]), &json!({ "workload": READINGS }));
+    assert_eq!(status, 200, "{report}");
+    assert_eq!(report["recommendation"], forecast_json(READINGS, "30d")["recommendation"]);
+    let requests = &report["containers"][0]["charts"][0]["lines"][0];
+    assert_eq!(requests["points"][719][0], 30 * 86_400);
+    assert_near(&requests["points"][719][1], 40.0 * 6.29);
+}
+
+#[test]
+fn the_control_api_reads_no_file_and_bounds_the_workload() {
+    let (served, folder) = (Served::start(&[]), tempfile::tempdir().unwrap());
+    let items = folder.path().join("items.json");
+    fs::write(&items, r#"{"id": "1"}"#).unwrap();
+    let from_file = format!("item_file = '{}'\n#", text(&items));
+    let many: String = (0..26).map(|it| READINGS.replace("iot", &it.to_string())).collect();
+    for (workload, period, words) in [
+        (READINGS.replace("item =", &from_file), 60, "Line 5: only 'cosmolite forecast' reads"),
+        (READINGS.to_owned() + &" ".repeat(65_536), 60, "over 64 KB"),
+        (many, 60, "over 25 containers"),
+        (READINGS.to_owned(), 0, "from 1s to 3660d"),
+        (READINGS.to_owned(), 3661 * 86_400, "from 1s to 3660d"),
+    ] {
+        let question = json!({ "workload": workload, "periodSeconds": period });
+        let (status, reply) = served_forecast(&served, &question);
+        assert!(status == 400 && reply["message"].as_str().unwrap().contains(words), "{reply}");
+    }
+}

@@ -3,9 +3,13 @@
 use std::sync::Arc;
 
 use cosmolite_engine::{Account, Result};
+use serde_json::Value;
 
 use super::{RegionList, RegionUpdate, Runtime};
 use crate::protocol::{Endpoint, Viewpoint};
+
+/// Gives the report on a workload over so many seconds, or the reason that there is none.
+pub type Forecaster = fn(workload: &str, period_secs: u32) -> Result<Value, String>;
 
 /// An account with its fault rules, request log and background work. Clones share them.
 #[derive(Clone)]
@@ -52,6 +56,11 @@ impl Control {
     /// Does only the part of [`Self::reset`] that lies outside the account.
     pub fn clear_faults_and_log(&self) {
         self.apply(|_| self.runtime.forget_faults_and_log());
+    }
+
+    /// Supplies the control API's `forecast` route, whose model lies above this crate.
+    pub fn set_forecaster(&self, forecaster: Forecaster) {
+        *self.runtime.forecaster.lock() = Some(forecaster);
     }
 
     /// Runs `work` on one of the control API's threads.

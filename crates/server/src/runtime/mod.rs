@@ -22,7 +22,7 @@ use cosmolite_engine::{Account, RegionId, Result};
 use parking_lot::Mutex;
 use serde_json::Value;
 
-pub use self::control::Control;
+pub use self::control::{Control, Forecaster};
 use self::costs::Costs;
 use self::endpoints::Endpoints;
 pub(crate) use self::endpoints::OpenPort;
@@ -46,6 +46,7 @@ pub(crate) struct Runtime {
     pub(crate) costs: Costs,
     pub(crate) endpoints: Endpoints,
     pub(crate) faults: FaultRules,
+    pub(crate) forecaster: Mutex<Option<Forecaster>>,
     pub(crate) log: RequestLog,
     pub(crate) memory: Arc<MemoryBudget>,
     pub(crate) scheduler: Scheduler,
@@ -61,6 +62,7 @@ impl Runtime {
             endpoints: Endpoints::new(Arc::clone(&account)),
             costs: Costs::default(),
             faults: FaultRules::default(),
+            forecaster: Mutex::default(),
             log: RequestLog::default(),
             memory: Arc::default(),
             scheduler: Scheduler::new(Arc::clone(&account)),

@@ -1,6 +1,7 @@
 //! A line chart over the period, as SVG.
 
 use html_escape::encode_quoted_attribute as escape;
+use serde::Serialize;
 
 use super::figures::count;
 
@@ -11,6 +12,13 @@ const RIGHT: f64 = WIDTH - 24.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = HEIGHT - 26.0;
 
+#[derive(Serialize)]
+pub(super) struct Chart {
+    pub(super) title: String,
+    pub(super) lines: Vec<Line>,
+}
+
+#[derive(Serialize)]
 pub(super) struct Line {
     pub(super) name: String,
     /// Each value comes after its second.
@@ -18,7 +26,7 @@ pub(super) struct Line {
 }
 
 /// The lines take the colours of `page.css` in their order.
-pub(super) fn figure(title: &str, period: u32, lines: &[Line]) -> String {
+pub(super) fn figure(Chart { title, lines }: &Chart, period: u32) -> String {
     let highest =
         lines.iter().flat_map(|line| &line.points).map(|(_, value)| *value).fold(1.0, f64::max);
     let step = round_step(highest / 4.0);

@@ -43,7 +43,7 @@ pub(super) struct Totals {
 impl<'a> Forecast<'a> {
     pub(super) fn new(workload: &'a Workload, period: u32) -> Result<Self, SeedError> {
         let containers = workload.containers.iter().map(|container| {
-            let charges = samples::measure(container, workload.consistency)?;
+            let charges = samples::measure(container, workload)?;
             let model = Model::new(workload, container, charges, period);
             if model.hours(Sizing::serverless()).iter().any(|hour| hour.peak > PEAK_MAX) {
                 return Err(container
@@ -55,7 +55,9 @@ impl<'a> Forecast<'a> {
                     .origin
                     .error("this container grows past 1,024 TB; check its rates and default_ttl"));
             }
-            Ok(Choices::new(model))
+            let choices = Choices::new(model);
+            workload.check_time().map_err(|cause| container.origin.error(cause))?;
+            Ok(choices)
         });
         Ok(Self { workload, period, containers: containers.collect::<Result<_, SeedError>>()? })
     }
@@ -120,6 +122,8 @@ impl<'a> Choices<'a> {
 fn cheapest(model: &Model<'_>, offers: &[Sizing]) -> Option<Outcome> {
     let mut bytes = model.peak_live_bytes();
     loop {
+        // The caller checks the time too, so a search that is cut short is never reported.
+        model.workload.check_time().ok()?;
         let outcome = model.run(lowest(model, offers, bytes, |hours| model.keeps_up(hours))?);
         // A backlog takes room too, which can add a partition or raise the minimum.
         if outcome.serves() || outcome.peak_bytes <= bytes {

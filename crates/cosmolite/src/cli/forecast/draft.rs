@@ -170,8 +170,7 @@ fn queries(seen: &Seen, key_paths: &[&str]) -> String {
             String::new()
         };
     }
-    let key_name =
-        key_paths.first().and_then(|path| path_names(path).next_back()).unwrap_or_default();
+    let key_name = key_paths.first().and_then(|path| path_names(path).pop()).unwrap_or_default();
     let query = |query: &QueryTraffic| {
         let sql = query.request["query"].as_str().unwrap_or_default();
         // An SDK sends a query that filters on the key to one partition, and any other to each.

@@ -19,6 +19,7 @@ const EXCERPT_CHARS: usize = 60;
 pub(super) struct Source<'a> {
     pub(super) file: &'a Path,
     pub(super) text: &'a str,
+    pub(super) may_name_files: bool,
 }
 
 impl<'a> Source<'a> {

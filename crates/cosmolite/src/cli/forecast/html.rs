@@ -2,10 +2,8 @@
 
 use html_escape::encode_quoted_attribute as escape;
 
-use super::chart::{self, Line};
+use super::chart;
 use super::choice::{Choices, Forecast};
-use super::figures;
-use super::outcome::{Outcome, Point};
 use super::summary::{self, CAVEAT, HEADINGS};
 
 const STYLE: &str = include_str!("page.css");
@@ -48,39 +46,10 @@ fn section(forecast: &Forecast<'_>, choices: &Choices<'_>) -> String {
     let rows: String = summary::rows(choices).into_iter().map(row).collect();
     let notes: String =
         summary::notes(forecast, choices).iter().map(|it| element("li", it)).collect();
-    let charts = charts(forecast, choices);
+    let charts = summary::charts(forecast, choices);
+    let charts = charts.map(|it| chart::figure(&it, forecast.period)).concat();
     format!(
         "<section>\n{name}\n<dl>{facts}</dl>\n<div class=\"table\"><table><tr>{headings}</tr>\n{rows}</table></div>\n\
          <ul>{notes}</ul>\n{charts}</section>\n"
     )
-}
-
-fn charts(forecast: &Forecast<'_>, choices: &Choices<'_>) -> String {
-    let line = |name: &str, outcome: &Outcome, value: &dyn Fn(&Point) -> f64| Line {
-        name: name.to_owned(),
-        points: outcome.points.iter().map(|point| (point.end, value(point))).collect(),
-    };
-    let modes: Vec<_> = summary::modes(choices)
-        .into_iter()
-        .filter_map(|(name, it)| Some((name, it.ok()?)))
-        .collect();
-    let by_mode = |value: &dyn Fn(&Point) -> f64| {
-        Vec::from_iter(modes.iter().map(|(name, it)| line(name, it, value)))
-    };
-    let (unit, unit_name) =
-        figures::byte_unit(modes.iter().map(|(_, it)| it.peak_bytes).max().unwrap_or(0) as f64);
-    let shown = choices.given.as_ref().unwrap_or(forecast.chosen(choices));
-    let given = if choices.given.is_some() { "given " } else { "" };
-    let load = vec![
-        line("requests", shown, &|point| point.request_ru),
-        line("with the purge", shown, &|point| point.total_ru),
-        line("throughput", shown, &|point| point.throughput),
-    ];
-    [
-        (format!("RU/s under {given}{}", summary::kind(shown.sizing)), load),
-        ("Expired items that wait for the purge".to_owned(), by_mode(&|point| point.backlog)),
-        (format!("Stored size in {unit_name}"), by_mode(&|point| point.bytes / unit)),
-    ]
-    .map(|(title, lines)| chart::figure(&title, forecast.period, &lines))
-    .concat()
 }

@@ -13,12 +13,14 @@
 //! | `load` | What an hour asks of each partition |
 //! | `outcome` | The whole period under one offer |
 //! | `choice` | The cheapest offer of each kind, and the recommendation |
-//! | `summary`, `chart` | The words and rows that the table and the page share, and a chart as SVG |
-//! | `json`, `text`, `html` | The three forms of the report |
+//! | `chart` | A chart as SVG |
+//! | `summary` | The words, rows and charts that the forms of the report share |
+//! | `json`, `text`, `html`, `explorer` | The four forms of the report |
 
 mod chart;
 mod choice;
 mod draft;
+mod explorer;
 mod fields;
 mod figures;
 mod html;
@@ -39,11 +41,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use self::choice::Forecast;
+pub(super) use self::explorer::answer;
+use self::fields::Source;
+use self::workload::PERIOD_SECS_MAX;
 use super::client::Client;
 use super::flags::Target;
 use super::{table, time};
-
-const PERIOD_SECS_MAX: u32 = 3660 * 86_400;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -81,7 +84,8 @@ pub(super) async fn run(args: Args, target: Target) -> Result<()> {
 fn report(file: &Path, args: &Args) -> Result<String> {
     // A cause may quote the file, and the terminal must not obey what it quotes.
     let refusal = |error: cosmolite::seed::SeedError| anyhow!(table::plain(&error.to_string()));
-    let workload = read::workload(file).map_err(refusal)?;
+    let text = &cosmolite::seed::read_text(file).map_err(refusal)?;
+    let workload = read::workload(Source { file, text, may_name_files: true }).map_err(refusal)?;
     let forecast = Forecast::new(&workload, args.period).map_err(refusal)?;
     if let Some(page) = &args.html {
         let is_workload = fs::canonicalize(page).ok() == fs::canonicalize(file).ok();

@@ -1,9 +1,8 @@
 //! Reads a workload file.
 
-use std::path::Path;
-
 use cosmolite::seed::{self, ItemFile};
 use cosmolite_engine::{Consistency, Prices, Sizing};
+use cosmolite_model::PropertyPath;
 use serde_json::{Map, Value, json};
 
 use super::fields::{Field, Result, Source, Table};
@@ -28,8 +27,7 @@ const CONTAINER_SETTINGS: [&str; 19] = [
     "hourly", "burst", "hot_key_share",
 ];
 
-pub(super) fn workload(file: &Path) -> Result<Workload> {
-    let source = Source { file, text: &seed::read_text(file)? };
+pub(super) fn workload(source: Source<'_>) -> Result<Workload> {
     let document = source.parse()?;
     let root = source.root(&document);
     let listed = root.table(&["container", "regions", "multi_write", "consistency", "prices"])?;
@@ -65,6 +63,7 @@ pub(super) fn workload(file: &Path) -> Result<Workload> {
         },
         storage_price: price("storage", STORAGE_PRICE)?,
         currency: prices.map_or(Ok("USD"), currency)?.to_owned(),
+        deadline: None,
     })
 }
 
@@ -138,7 +137,7 @@ fn rate<'a>(table: Table<'a>, name: &'a str) -> Result<f64> {
 }
 
 fn key_path(field: Field<'_>) -> Result<String> {
-    let path = field.as_text().filter(|path| path.starts_with('/'));
+    let path = field.as_text().filter(|path| PropertyPath::parse(path).is_some());
     Ok(path.ok_or_else(|| field.expected("a path such as \"/userId\""))?.to_owned())
 }
 
@@ -181,6 +180,9 @@ fn samples(table: Table<'_>) -> Result<Vec<Sample>> {
     };
     if table.get("item").is_some() {
         return Err(field.error("give 'item' or 'item_file', not both"));
+    }
+    if !field.source.may_name_files {
+        return Err(field.error("only 'cosmolite forecast' reads an item_file; give an 'item'"));
     }
     // Windows takes either slash, so a file that was written there works everywhere.
     let path = field.source.file.with_file_name("").join(field.text()?.replace('\\', "/"));

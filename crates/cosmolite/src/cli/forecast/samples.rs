@@ -3,14 +3,13 @@
 use bytes::Bytes;
 use cosmolite::seed::SeedError;
 use cosmolite_engine::{
-    Account, Charge, Config, Consistency, ContainerPath, Context, DataCall, Declaration, Error,
-    ItemAction, Name, Operation, Outcome, Paging, Place, QueryRequest, Receipt, Request, Scope,
-    Triggers,
+    Account, Charge, Config, ContainerPath, Context, DataCall, Declaration, Error, ItemAction,
+    Name, Operation, Outcome, Paging, Place, QueryRequest, Receipt, Request, Scope, Triggers,
 };
 use cosmolite_model::PartitionKey;
 use serde_json::{Value, json};
 
-use super::workload::{Container, Query, path_names};
+use super::workload::{Container, Query, Workload, path_names};
 
 /// The copies of the sample that one query runs over may take this much.
 const COPIES_BYTES_MAX: usize = 64 << 20;
@@ -38,11 +37,8 @@ pub(super) struct QueryCharge {
     pub(super) scanned: bool,
 }
 
-pub(super) fn measure(
-    container: &Container,
-    consistency: Consistency,
-) -> Result<Charges, SeedError> {
-    let bench = Bench::new(container, consistency).map_err(|it| container.origin.error(it.text))?;
+pub(super) fn measure(container: &Container, workload: &Workload) -> Result<Charges, SeedError> {
+    let bench = Bench::new(container, workload).map_err(|it| container.origin.error(it.text))?;
     let (mut totals, mut bytes) = ([Charge::ZERO; 4], 0);
     for sample in &container.items {
         let receipts =
@@ -53,7 +49,7 @@ pub(super) fn measure(
     let count = container.items.len() as f64;
     let [create, read, update, delete] = totals.map(|total| Charge::from_ru(total.as_ru() / count));
     let queries = container.queries.iter().map(|query| {
-        let measured = Bench::new(container, consistency).and_then(|bench| bench.measure(query));
+        let measured = Bench::new(container, workload).and_then(|bench| bench.measure(query));
         measured.map_err(|refusal| query.origin.error(sentence(refusal)))
     });
     let queries = queries.collect::<Result<_, _>>()?;
@@ -68,7 +64,8 @@ fn sentence(refusal: Error) -> String {
 
 /// The value at each level of the item's partition key, where it has one.
 pub(super) fn key_values<'a>(paths: &[String], item: &'a Value) -> Vec<Option<&'a Value>> {
-    paths.iter().map(|path| path_names(path).try_fold(item, Value::get)).collect()
+    let find = |path: &String| path_names(path).iter().try_fold(item, |it, name| it.get(&**name));
+    paths.iter().map(find).collect()
 }
 
 /// An account that holds only this container, empty at first.
@@ -76,20 +73,22 @@ struct Bench<'a> {
     account: Account,
     path: ContainerPath,
     container: &'a Container,
+    workload: &'a Workload,
 }
 
 impl<'a> Bench<'a> {
-    fn new(container: &'a Container, consistency: Consistency) -> Result<Self, Error> {
-        let defaults = cosmolite::Config::default().account;
+    fn new(container: &'a Container, workload: &'a Workload) -> Result<Self, Error> {
+        let (defaults, consistency) = (cosmolite::Config::default().account, workload.consistency);
         let account = Account::new(Config { consistency, clock_frozen: true, ..defaults });
         account.declare(&Declaration { place: Place::Database, body: json!({ "id": "d" }) })?;
         let mut body = container.settings.clone();
         body["id"] = "c".into();
         account.declare(&Declaration { place: Place::Container { database: "d".into() }, body })?;
-        Ok(Self { account, path: ContainerPath::by_id("d", "c"), container })
+        Ok(Self { account, path: ContainerPath::by_id("d", "c"), container, workload })
     }
 
     fn run(&self, call: DataCall) -> Result<(Outcome, Receipt), Error> {
+        self.workload.check_time().map_err(Error::bad_request)?;
         let operation = Operation::Data { container: self.path.clone(), call };
         let reply = self.account.execute(&Request { operation, context: Context::default() });
         Ok((reply.result?, reply.receipt))
@@ -117,7 +116,8 @@ impl<'a> Bench<'a> {
     fn updated(&self, item: &Value) -> Value {
         let mut members = item.as_object().cloned().unwrap_or_default();
         let is_fixed = |name: &str| {
-            let starts_key = |path: &String| path_names(path).next() == Some(name);
+            let starts_key =
+                |path: &String| path_names(path).first().is_some_and(|it| &**it == name);
             matches!(name, "id" | "ttl")
                 || name.starts_with('_')
                 || self.container.key_paths.iter().any(starts_key)

@@ -1,10 +1,11 @@
-//! The words and rows that every form of the report shares.
+//! The words, rows and charts that every form of the report shares.
 
 use cosmolite_engine::{Sizing, Throughput};
 
+use super::chart::{Chart, Line};
 use super::choice::{Choices, Forecast};
-use super::figures::{bytes, count, money, percent, period, wait};
-use super::outcome::Outcome;
+use super::figures::{byte_unit, bytes, count, money, percent, period, wait};
+use super::outcome::{Outcome, Point};
 use super::samples;
 
 pub(super) const CAVEAT: &str = "Charges come from a model fitted to figures that others have published, not \
@@ -224,4 +225,31 @@ pub(super) fn recommendation(forecast: &Forecast<'_>) -> String {
     };
     let (cost, period) = (money(cost.unwrap_or_default()), period(forecast.period));
     format!("Choose {choice}: about {cost} {currency} for {period}{against}.")
+}
+
+pub(super) fn charts(forecast: &Forecast<'_>, choices: &Choices<'_>) -> [Chart; 3] {
+    let line = |name: &str, outcome: &Outcome, value: &dyn Fn(&Point) -> f64| Line {
+        name: name.to_owned(),
+        points: outcome.points.iter().map(|point| (point.end, value(point))).collect(),
+    };
+    let modes: Vec<_> =
+        modes(choices).into_iter().filter_map(|(name, it)| Some((name, it.ok()?))).collect();
+    let by_mode = |value: &dyn Fn(&Point) -> f64| {
+        Vec::from_iter(modes.iter().map(|(name, it)| line(name, it, value)))
+    };
+    let (unit, unit_name) =
+        byte_unit(modes.iter().map(|(_, it)| it.peak_bytes).max().unwrap_or(0) as f64);
+    let shown = choices.given.as_ref().unwrap_or(forecast.chosen(choices));
+    let given = if choices.given.is_some() { "given " } else { "" };
+    let load = vec![
+        line("requests", shown, &|point| point.request_ru),
+        line("with the purge", shown, &|point| point.total_ru),
+        line("throughput", shown, &|point| point.throughput),
+    ];
+    [
+        (format!("RU/s under {given}{}", kind(shown.sizing)), load),
+        ("Expired items that wait for the purge".to_owned(), by_mode(&|point| point.backlog)),
+        (format!("Stored size in {unit_name}"), by_mode(&|point| point.bytes / unit)),
+    ]
+    .map(|(title, lines)| Chart { title, lines })
 }

@@ -2,12 +2,15 @@
 
 use std::fmt::Display;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use cosmolite::seed::SeedError;
 use cosmolite_engine::{Consistency, Prices, Sizing};
+use cosmolite_model::{PropertyPath, Text};
 use serde_json::{Map, Value};
 
 pub(super) const SECS_PER_HOUR: u32 = 3600;
+pub(super) const PERIOD_SECS_MAX: u32 = 3660 * 86_400;
 pub(super) const QUERY_ITEMS_MAX: f64 = 10_000.0;
 
 pub(super) struct Workload {
@@ -19,6 +22,17 @@ pub(super) struct Workload {
     /// The price of a GB for 30 days.
     pub(super) storage_price: f64,
     pub(super) currency: String,
+    /// The forecast is given up once this has passed.
+    pub(super) deadline: Option<Instant>,
+}
+
+impl Workload {
+    pub(super) fn check_time(&self) -> Result<(), &'static str> {
+        match self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            true => Err("this takes too long here; run 'cosmolite forecast' on the workload"),
+            false => Ok(()),
+        }
+    }
 }
 
 pub(super) struct Container {
@@ -89,7 +103,7 @@ impl Origin {
     }
 }
 
-/// The names along a partition key's path.
-pub(super) fn path_names(path: &str) -> impl DoubleEndedIterator<Item = &str> {
-    path.trim_start_matches('/').split('/').map(|name| name.trim_matches(['"', '\'']))
+/// The names along a partition key's path. A malformed one has none.
+pub(super) fn path_names(path: &str) -> Vec<Text> {
+    PropertyPath::parse(path).map(|path| path.segments().to_vec()).unwrap_or_default()
 }

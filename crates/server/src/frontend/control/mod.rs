@@ -4,6 +4,7 @@
 mod access;
 mod account;
 mod explain;
+mod forecast;
 mod regions;
 mod request;
 mod transfer;
@@ -26,7 +27,7 @@ use crate::runtime::{Client, Control, DialledSite, Runtime};
 
 const ROUTES: &str = "health, clock, stats, settings, reset, split, snapshots, faults, requests, \
                       costs, explain, declarations, items, regions, failover, roles, tokens, \
-                      options, templates";
+                      options, templates, forecast";
 
 /// The name of the control route that `path` is for, if any.
 pub(crate) fn route(path: &str) -> Option<&str> {
@@ -137,6 +138,9 @@ pub(crate) async fn answer(
         ("POST", ["explain", database, container]) => {
             let path = ContainerPath::by_id(database, container);
             api.inspect(move |it| explain::explain(&it.account, &path, parse(&body)?)).await
+        }
+        ("POST", ["forecast"]) => {
+            api.inspect(move |it| forecast::forecast(it, parse(&body)?)).await
         }
 
         ("GET", ["declarations"]) => {
