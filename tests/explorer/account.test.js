@@ -26,7 +26,7 @@ test("a container's settings can be changed, and the container deleted", async (
     ["Manual", 700, "700 RU/s"],
   ]) {
     await explorer.find("radio", option).check();
-    await explorer.find("spinbutton", "RU/s").fill(String(ruPerSecond));
+    await explorer.typeNumber("RU/s", String(ruPerSecond));
     await explorer.press("Save", throughput);
     await explorer.sees(shown);
     assert.deepEqual((await emulator.stats()).throughput, { mode: option.toLowerCase(), ruPerSecond });

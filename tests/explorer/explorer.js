@@ -1,20 +1,37 @@
-// Opens the explorer in Chromium, and finds its parts by role and name as a user would.
+// Opens the explorer in a browser, and finds its parts by role and name as a user would.
 
 import assert from "node:assert/strict";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { after } from "node:test";
 
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 /** @typedef {import("playwright-core").Locator} Locator */
 
-/** A name for this machine that a browser does not treat as secure. No other name resolves. */
+/** A name for this machine that a browser does not treat as secure. In Chromium no other name resolves. */
 export const INSECURE_HOST = "cosmolite.test";
 
-export const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM,
-  args: [`--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost`],
+export const downloadsPath = await mkdtemp(join(tmpdir(), "cosmolite-"));
+
+/** A stock Firefox is driven over WebDriver BiDi. */
+export const browser = process.env.FIREFOX
+  ? await firefox.launch({
+      downloadsPath,
+      channel: "moz-firefox",
+      executablePath: process.env.FIREFOX,
+      firefoxUserPrefs: { "network.dns.localDomains": INSECURE_HOST },
+    })
+  : await chromium.launch({
+      downloadsPath,
+      executablePath: process.env.CHROMIUM,
+      args: [`--host-resolver-rules=MAP ${INSECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost`],
+    });
+after(async () => {
+  await browser.close();
+  await rm(downloadsPath, { recursive: true, force: true });
 });
-after(() => browser.close());
 
 export class Explorer {
   /**
@@ -22,8 +39,8 @@ export class Explorer {
    * @param {import("../node/emulator.js").Emulator} emulator
    * @param {string} route
    */
-  static async open(emulator, route = "", host = "localhost") {
-    const origin = `http://${host}:${new URL(emulator.url).port}`;
+  static async open(emulator, route = "", host = "localhost", scheme = "http") {
+    const origin = `${scheme}://${host}:${new URL(emulator.url).port}`;
     const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ignoreHTTPSErrors: true });
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack));
@@ -68,6 +85,16 @@ export class Explorer {
     return this.find("textbox", name).fill(text);
   }
 
+  /**
+   * Over BiDi, `fill` adds to what a number field holds.
+   * @param {string} name
+   * @param {string} digits
+   */
+  async typeNumber(name, digits) {
+    await this.find("spinbutton", name).press("ControlOrMeta+a");
+    await this.find("spinbutton", name).pressSequentially(digits);
+  }
+
   /** @param {string} name */
   openTab(name) {
     return this.find("link", name).click();
@@ -109,6 +136,26 @@ export class Explorer {
     await this.type("Query", text);
     for (const [name, value] of Object.entries(parameters)) await this.type(name, value);
     await this.find("textbox", "Query").press("Control+Enter");
+  }
+
+  /** @param {string} name */
+  text(name) {
+    return this.find("textbox", name).inputValue();
+  }
+
+  /**
+   * Holds back the page's requests of one kind, until the function that this returns is called.
+   * @param {string} method
+   * @param {string} pattern
+   */
+  async hold(method, pattern) {
+    let release;
+    const released = new Promise((resolve) => (release = resolve));
+    await this.page.route(pattern, async (route) => {
+      if (route.request().method() === method) await released;
+      await route.continue();
+    });
+    return release;
   }
 
   /** @param {string} label */

@@ -76,7 +76,7 @@ test("markup stays text wherever it is shown", async (t) => {
   const explorer = await Explorer.open(emulator, [database, "<u>c"].map(encodeURIComponent).join("/"));
   const hasNoMarkup = async () =>
     assert.equal(await explorer.page.locator("body :is(u, script, img:not(.logo))").count(), 0);
-  assert.deepEqual(await explorer.rows("Items"), [[name, value, `${name}: "${value}"`, "never"]]);
+  assert.deepEqual(await explorer.rows("Items"), [[name, `"${value}"`, `${name}: "${value}"`, "never"]]);
   await explorer.press(name);
   assert.equal(JSON.parse(await explorer.find("textbox", "Item JSON").inputValue())[name], value);
   await explorer.press("Delete");

@@ -54,11 +54,11 @@ test("a stored procedure can be written and run", async (t) => {
   await emulator.container();
   const explorer = await Explorer.open(emulator, "db/items/procedures");
   await explorer.press("New stored procedure");
-  await explorer.type("Procedure id", "double");
+  await explorer.type("Id", "double");
   await explorer.press("Create");
   await explorer.type("Source", 'function (n) { console.log("got " + n); getContext().getResponse().setBody(n * 2); }');
   await explorer.press("Save");
-  await explorer.sees("Stored procedure saved");
+  await explorer.sees("The stored procedure was saved");
   await explorer.type("Partition key /pk", "a");
   await explorer.type("Arguments, as a JSON array", "[21]");
   await explorer.press("Run");

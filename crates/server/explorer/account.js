@@ -3,7 +3,7 @@
 /** @import * as api from "./api/types.js" */
 
 /**
- * @typedef {api.ContainerStats & { definition: api.Definition, procedures: api.Procedure[] }} Container
+ * @typedef {api.ContainerStats & { definition: api.Definition, scripts: api.Script[] }} Container
  * @typedef {{ id: string, throughput?: api.Throughput, containers: Container[] }} Database
  * @typedef {api.Stats & { settings: api.Settings, databases: Database[] }} Account
  */
@@ -36,12 +36,12 @@ export function assemble(stats, declarations, settings) {
       // One that was created between the two replies waits for the next pair.
       const found = figures.get(fullName({ database: declared.database, id: declared.body.id }));
       if (!found) continue;
-      const container = { ...found, definition: declared.body, procedures: [] };
+      const container = { ...found, definition: declared.body, scripts: [] };
       containers.set(fullName(container), container);
       databases.get(declared.database)?.containers.push(container);
-    } else if (declared.kind === "script" && declared.script === "storedProcedure") {
+    } else if (declared.kind === "script") {
       const owner = fullName({ database: declared.database, id: declared.container });
-      containers.get(owner)?.procedures.push(declared.body);
+      containers.get(owner)?.scripts.push({ ...declared.body, kind: declared.script });
     }
   }
   return { ...stats, settings, databases: [...databases.values()] };
@@ -70,4 +70,19 @@ export function findDatabase(account, id) {
  */
 export function findContainer(account, { database, id }) {
   return findDatabase(account, database)?.containers.find((container) => container.id === id);
+}
+
+/**
+ * Keeps a view's state for each container, so that it outlasts a visit to another view.
+ * @template T
+ * @param {() => T} initial
+ */
+export function perContainer(initial) {
+  /** @type {Map<string, T>} */
+  const states = new Map();
+  return (/** @type {api.ContainerName} */ container) => {
+    const state = states.get(fullName(container)) ?? initial();
+    states.set(fullName(container), state);
+    return state;
+  };
 }

@@ -3,6 +3,8 @@
 
 import { canSign } from "./api/key.js";
 import { onProblem, poll, refresh } from "./monitor.js";
+import { warnOfDrafts } from "./ui/draft.js";
+import { keepFocus } from "./ui/focus.js";
 import { applySavedTheme } from "./ui/theme.js";
 import { insecureView, keyView, unreachableView } from "./views/gate.js";
 import { shell } from "./views/shell.js";
@@ -18,6 +20,8 @@ function show(view) {
 }
 
 applySavedTheme();
+keepFocus();
+warnOfDrafts();
 if (canSign) {
   onProblem((problem) => {
     document.body.classList.toggle("offline", problem === "unreachable");

@@ -8,10 +8,12 @@ import { assemble, findContainer } from "./account.js";
 import { readDeclarations, readSettings, readStats } from "./api/control.js";
 import { hasStatus } from "./api/http.js";
 import { record } from "./history.js";
-import { fill } from "./lib/dom.js";
+import { fill, h } from "./lib/dom.js";
 
 /** The purge runs as a second ends. A reading that raced it would put two of its runs in one bar. */
 const POLL_LAG_MS = 200;
+/** An emulator that hangs keeps its connections open, so only time tells. */
+const PATIENCE_MS = 3000;
 
 /** @type {Account} Set before any view is shown. */
 export let account;
@@ -40,9 +42,11 @@ export function refresh() {
 /** @param {boolean} recorded */
 async function read(recorded) {
   const turn = ++started;
+  const overdue = setTimeout(() => turn > finished && report("unreachable"), PATIENCE_MS);
   const replies = await Promise.all([readStats(), readDeclarations(), readSettings()]).catch((error) =>
     hasStatus(error, 401) ? "key" : "unreachable",
   );
+  clearTimeout(overdue);
   // A slow reading must not undo a later one.
   if (turn < finished) return;
   finished = turn;
@@ -89,6 +93,25 @@ export function live(element, select, render) {
     const text = JSON.stringify([value]);
     if (text !== shown) fill(element, render(value));
     shown = text;
+  });
+}
+
+/**
+ * Like `live`, for a value that takes a request of its own. The frame of the page reports an
+ * emulator that does not answer.
+ * @template T
+ * @param {() => Promise<T>} load
+ * @param {(value: T) => Child} render
+ */
+export function polled(load, render) {
+  const element = h("div");
+  let [shown, turns] = ["", 0];
+  return watch(element, async () => {
+    const turn = ++turns;
+    const value = await load().catch(() => undefined);
+    if (value === undefined || turn !== turns || JSON.stringify(value) === shown) return;
+    shown = JSON.stringify(value);
+    fill(element, render(value));
   });
 }
 

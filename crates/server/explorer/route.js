@@ -1,15 +1,18 @@
-// The place in the explorer, kept in the URL as #/database/container/tab.
+// The place in the explorer, kept in the URL as #/database/container/tab, or as #tool.
 
 /** @param {...string} parts */
 export function link(...parts) {
   return `#/${parts.map(encodeURIComponent).join("/")}`;
 }
 
-/** @returns {{ database?: string, id?: string, tab?: string }} */
+/** @returns {{ tool?: string, database?: string, id?: string, tab?: string }} */
 export function currentRoute() {
   try {
-    const [database, id, tab] = location.hash.split("/").slice(1).filter(Boolean).map(decodeURIComponent);
-    return { database, id, tab };
+    const [tool, database, id, tab] = location.hash
+      .slice(1)
+      .split("/")
+      .map((part) => decodeURIComponent(part) || undefined);
+    return { tool, database, id, tab };
   } catch {
     return {};
   }

@@ -3,8 +3,8 @@
 /** @import { Container } from "../account.js" */
 /** @import { Item } from "./types.js" */
 
-import { parseJson, valueAt } from "../lib/json.js";
-import { keyHeader, pathOf, rest } from "./rest.js";
+import { jsonAt } from "../lib/json.js";
+import { keyHeader, pathOf, rest, ridPath } from "./rest.js";
 
 /**
  * @param {string} text
@@ -15,13 +15,13 @@ export function toItem(text) {
 }
 
 /**
- * The item's partition key, with `{}` for a part that it lacks.
+ * Each part of the item's partition key as JSON, with `{}` for one that it lacks.
  * @param {Container} container
- * @param {unknown} value
+ * @param {string} text
  */
-export function keyOf(container, value) {
-  const parts = container.definition.partitionKey.paths.map((path) => valueAt(value, path));
-  return parts.map((part) => (part === undefined || (part && typeof part === "object") ? {} : part));
+export function keyOf(container, text) {
+  const parts = container.definition.partitionKey.paths.map((path) => jsonAt(text, path));
+  return parts.map((part) => (part === undefined || /^[{[]/.test(part) ? "{}" : part));
 }
 
 /**
@@ -29,8 +29,8 @@ export function keyOf(container, value) {
  * @param {string} text
  */
 export async function createItem(container, text) {
-  const headers = keyHeader(keyOf(container, parseJson(text)));
-  return toItem(await (await rest("POST", [...pathOf(container), "docs"], { headers, body: text })).text());
+  const headers = keyHeader(keyOf(container, text));
+  return toItem((await rest("POST", [...pathOf(container), "docs"], { headers, body: text })).text);
 }
 
 /**
@@ -41,9 +41,9 @@ export async function createItem(container, text) {
  * @param {Item} item
  * @param {string} [body]
  */
-async function onItem(method, container, { value }, body) {
-  const headers = { ...keyHeader(keyOf(container, value)), "if-match": method === "GET" ? undefined : value._etag };
-  return (await rest(method, value._self.split("/").filter(Boolean), { byRid: true, headers, body })).text();
+async function onItem(method, container, { text, value }, body) {
+  const headers = { ...keyHeader(keyOf(container, text)), "if-match": method === "GET" ? undefined : value._etag };
+  return (await rest(method, ridPath(value), { byRid: true, headers, body })).text;
 }
 
 /** @type {(container: Container, item: Item) => Promise<Item>} */

@@ -1,5 +1,6 @@
 // Queries over a whole container.
 
+/** @import { Reply } from "./http.js" */
 /** @import { ContainerName } from "./types.js" */
 
 import { childrenOf, membersOf } from "../lib/json.js";
@@ -53,23 +54,23 @@ export async function fetchRows(container, query, count, earlier, signal) {
       "x-ms-continuation": results.continuation,
     };
     const headers = { ...HEADERS, ...paging };
-    await addPage(results, await rest("POST", [...pathOf(container), "docs"], { headers, body, signal }));
+    addPage(results, await rest("POST", [...pathOf(container), "docs"], { headers, body, signal }));
   } while (results.continuation && results.rows.length < wanted);
   return results;
 }
 
 /** @param {Query} query */
-function bodyOf({ text, parameters = [] }) {
+export function bodyOf({ text, parameters = [] }) {
   const listed = parameters.map(([name, json]) => `{"name":${JSON.stringify(name)},"value":${json}}`);
   return `{"query":${JSON.stringify(text)},"parameters":[${listed.join(",")}]}`;
 }
 
 /**
  * @param {Results} results
- * @param {Response} reply
+ * @param {Reply} reply
  */
-async function addPage(results, reply) {
-  results.rows.push(...childrenOf(membersOf(await reply.text()).get("Documents") ?? "[]"));
+function addPage(results, reply) {
+  results.rows.push(...childrenOf(membersOf(reply.text).get("Documents") ?? "[]"));
   results.continuation = reply.headers.get("x-ms-continuation") ?? undefined;
   results.charge += chargeOf(reply);
   results.requests += 1;

@@ -2,7 +2,8 @@
 
 /** @import { ContainerName, Definition, Throughput } from "./types.js" */
 
-import { pathOf, QUERY_HEADERS, rest } from "./rest.js";
+import { declare, readDeclarations } from "./control.js";
+import { pathOf, QUERY_HEADERS, readResource, rest } from "./rest.js";
 
 /** @param {Throughput} [throughput] */
 function offerHeaders(throughput) {
@@ -36,7 +37,7 @@ export function createContainer(database, definition, throughput) {
  * @param {Partial<Definition>} change
  */
 export async function changeContainer(container, change) {
-  const current = await (await rest("GET", pathOf(container))).json();
+  const current = await readResource(pathOf(container));
   const body = JSON.stringify({ ...current, ...change });
   await rest("PUT", pathOf(container), { body, headers: { "if-match": current._etag } });
 }
@@ -47,24 +48,39 @@ export async function changeContainer(container, change) {
  */
 export async function changeThroughput(owner, { mode, ruPerSecond }) {
   const offer = await offerOf(owner);
-  const replace = (/** @type {object} */ content, headers = {}) =>
-    rest("PUT", ["offers", offer._rid], { byRid: true, headers, body: JSON.stringify({ ...offer, content }) });
   const [settings, toAutoscale] = [offer.content.offerAutopilotSettings, mode === "autoscale"];
-  // A change of mode is a request of its own, which picks its own figure.
-  if (toAutoscale !== Boolean(settings)) {
-    const target = toAutoscale ? "autopilot" : "manual-throughput";
-    await replace(offer.content, { [`x-ms-cosmos-migrate-offer-to-${target}`]: "true" });
-  }
+  if (toAutoscale !== Boolean(settings)) return changeMode(owner, { mode, ruPerSecond });
   const autoscale = { offerAutopilotSettings: { ...settings, maxThroughput: ruPerSecond } };
-  await replace(toAutoscale ? autoscale : { offerThroughput: ruPerSecond });
+  const body = JSON.stringify({ ...offer, content: toAutoscale ? autoscale : { offerThroughput: ruPerSecond } });
+  await rest("PUT", ["offers", offer._rid], { byRid: true, body });
+}
+
+/**
+ * REST takes two requests for a mode and a figure, of which the second may be refused. A
+ * declaration sets both or neither.
+ * @param {string[]} owner
+ * @param {Throughput} throughput
+ */
+async function changeMode([, database, , container], { mode, ruPerSecond }) {
+  const declared = (await readDeclarations()).find((one) =>
+    container
+      ? one.kind === "container" && one.database === database && one.body.id === container
+      : one.kind === "database" && one.body.id === database,
+  );
+  if (!declared || !("body" in declared)) throw new Error("It has been deleted.");
+  Object.assign(declared.body, {
+    throughput: mode === "manual" ? ruPerSecond : undefined,
+    autoscaleMaxThroughput: mode === "autoscale" ? ruPerSecond : undefined,
+  });
+  await declare(declared);
 }
 
 /** @param {string[]} owner */
 async function offerOf(owner) {
-  const { _rid } = await (await rest("GET", owner)).json();
+  const { _rid } = await readResource(owner);
   const query = "SELECT * FROM o WHERE o.offerResourceId = @owner";
   const body = JSON.stringify({ query, parameters: [{ name: "@owner", value: _rid }] });
-  return (await (await rest("POST", ["offers"], { body, headers: QUERY_HEADERS })).json()).Offers[0];
+  return JSON.parse((await rest("POST", ["offers"], { body, headers: QUERY_HEADERS })).text).Offers[0];
 }
 
 /** @param {string[]} path */

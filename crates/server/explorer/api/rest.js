@@ -2,7 +2,8 @@
 
 /** @import { ContainerName } from "./types.js" */
 
-import { send } from "./http.js";
+import { minify } from "../lib/json.js";
+import { send, sendOnce } from "./http.js";
 import { sign } from "./key.js";
 
 /**
@@ -29,7 +30,8 @@ export async function rest(method, path, { headers, body, byRid, signal } = {}) 
   for (const [name, value] of Object.entries(headers ?? {})) {
     if (value !== undefined) all.set(name, value);
   }
-  return send(`/${path.map(encodeURIComponent).join("/")}`, { method, headers: all, body, signal });
+  const sender = method === "GET" ? send : sendOnce;
+  return sender(`/${path.map(encodeURIComponent).join("/")}`, { method, headers: all, body, signal });
 }
 
 /** @param {ContainerName} container */
@@ -37,16 +39,26 @@ export function pathOf({ database, id }) {
   return ["dbs", database, "colls", id];
 }
 
-/** @param {Response} reply */
+/** @param {{ headers: Headers }} reply */
 export function chargeOf(reply) {
   return Number(reply.headers.get("x-ms-request-charge"));
 }
 
-/** @param {unknown[]} parts */
+/** @param {string[]} parts Each as JSON. */
 export function keyHeader(parts) {
   // A header holds only ASCII.
   const escape = (/** @type {string} */ unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return { "x-ms-documentdb-partitionkey": JSON.stringify(parts).replace(/[^ -~]/g, escape) };
+  return { "x-ms-documentdb-partitionkey": `[${parts.map(minify).join(",")}]`.replace(/[^ -~]/g, escape) };
 }
 
 export const QUERY_HEADERS = { "content-type": "application/query+json", "x-ms-documentdb-isquery": "true" };
+
+/** @param {string[]} path */
+export async function readResource(path) {
+  return JSON.parse((await rest("GET", path)).text);
+}
+
+/** @param {{ _self: string }} resource */
+export function ridPath({ _self }) {
+  return _self.split("/").filter(Boolean);
+}

@@ -6,7 +6,15 @@
  * @typedef {{ manual: number, autoscale: number, serverless: number }} Bill
  * @typedef {{ mode: keyof Bill, ruPerSecond: number }} Throughput
  * @typedef {{ database: string, id: string }} ContainerName
- * @typedef {{ id: string, body: string }} Procedure
+ */
+
+/**
+ * @typedef {object} Script
+ * @property {"storedProcedure" | "trigger" | "udf"} kind
+ * @property {string} id
+ * @property {string} body
+ * @property {string} [triggerType]
+ * @property {string} [triggerOperation]
  */
 
 /**
@@ -18,7 +26,9 @@
  * @property {number} expiredPurged
  * @property {number} requestRu
  * @property {number} expiryRu
- * @property {number} throttled
+ * @property {number} throttled Requests over the budget.
+ * @property {number} refused Those of them that got 429.
+ * @property {{ operations: { creates: number, updates: number, deletes: number } }} traffic
  * @property {number | null} defaultTtl
  * @property {number} partitions
  * @property {Throughput} throughput
@@ -60,7 +70,7 @@
  * @typedef {{ id: string, throughput?: number, autoscaleMaxThroughput?: number }} DeclaredDatabase
  * @typedef {{ kind: "database", body: DeclaredDatabase }
  *   | { kind: "container", database: string, body: Definition }
- *   | { kind: "script", database: string, container: string, script: string, body: Procedure }
+ *   | { kind: "script", database: string, container: string, script: Script["kind"], body: Omit<Script, "kind"> }
  *   | { kind: "user" | "permission" }} Declaration
  */
 
@@ -82,6 +92,49 @@
  * @typedef {object} Item
  * @property {string} text As stored. `value` has lost the digits of any integer beyond 2^53.
  * @property {{ id: string, _self: string, _etag: string, _ts: number, ttl?: unknown }} value
+ */
+
+/**
+ * @typedef {object} FaultRule
+ * @property {number} id
+ * @property {number} hits
+ * @property {string[]} operations
+ * @property {string | null} database
+ * @property {string | null} container
+ * @property {string | null} region
+ * @property {number | null} count
+ * @property {number | null} rate
+ * @property {number | null} status
+ * @property {number | null} substatus
+ * @property {number | null} delayMs
+ * @property {string | null} drop
+ */
+
+/**
+ * @typedef {object} Explanation
+ * @property {number | null} charge
+ * @property {string | null} refusal
+ * @property {number} itemsLoaded
+ * @property {number} itemsReturned
+ * @property {boolean} scanned
+ * @property {string[]} indexesUsed
+ * @property {string[]} potentialIndexes
+ * @property {string[]} advice
+ * @property {object | null} suggestedPolicy
+ * @property {number} suggestedCharge
+ * @property {number} suggestedItemsLoaded
+ */
+
+/**
+ * @typedef {{ title: string, lines: { name: string, points: [second: number, value: number][] }[] }} Plot
+ * @typedef {{ name: string, facts: string[][], rows: string[][], notes: string[], charts: Plot[] }} Outlook
+ * @typedef {object} Forecast
+ * @property {string} title
+ * @property {number} periodSeconds
+ * @property {string} recommendation
+ * @property {string} caveat
+ * @property {string[]} headings
+ * @property {Outlook[]} containers
  */
 
 export {};

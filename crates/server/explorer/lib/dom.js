@@ -42,3 +42,12 @@ export function fill(element, ...children) {
   element.replaceChildren(fragment);
   return element;
 }
+
+/**
+ * Fills the element, and scrolls as little as it takes to show it.
+ * @param {Element} element
+ * @param {...Child} children
+ */
+export function reveal(element, ...children) {
+  fill(element, children).scrollIntoView({ block: "nearest" });
+}

@@ -24,18 +24,31 @@ export function counted(count, noun) {
   return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** @param {number} seconds */
+function unitsOf(seconds) {
+  return ["d", "h", "m", "s"].map((unit) => {
+    const count = Math.floor(seconds / UNIT_SECS[unit]);
+    seconds %= UNIT_SECS[unit];
+    return count ? `${count}${unit}` : "";
+  });
+}
+
 /**
  * The largest unit and the one after it, as in "2d 4h".
  * @param {number} seconds
  */
 export function duration(seconds) {
-  const parts = ["d", "h", "m", "s"].map((unit) => {
-    const count = Math.floor(seconds / UNIT_SECS[unit]);
-    seconds %= UNIT_SECS[unit];
-    return count ? `${count}${unit}` : "";
-  });
+  const parts = unitsOf(seconds);
   const first = parts.findIndex(Boolean);
   return first < 0 ? "0s" : `${parts[first]} ${parts[first + 1] ?? ""}`.trim();
+}
+
+/**
+ * With every unit, so that `parseDuration` reads the same back.
+ * @param {number} seconds
+ */
+export function exactDuration(seconds) {
+  return unitsOf(seconds).filter(Boolean).join(" ") || "0s";
 }
 
 /**
@@ -59,11 +72,19 @@ export function timestamp(seconds) {
 /** @param {number | null} defaultTtl */
 export function ttlSetting(defaultTtl) {
   if (defaultTtl === null) return "Off";
-  return defaultTtl === -1 ? "On, no default" : duration(defaultTtl);
+  return defaultTtl === -1 ? "On, no default" : exactDuration(defaultTtl);
 }
 
 /** @param {{ throughput: Throughput, sharedThroughput?: boolean }} owner */
 export function throughputSetting({ throughput: { mode, ruPerSecond }, sharedThroughput }) {
   if (mode === "serverless") return "Serverless";
   return `${number(ruPerSecond)} RU/s${mode === "autoscale" ? " autoscale" : ""}${sharedThroughput ? ", shared" : ""}`;
+}
+
+/**
+ * @param {string} text
+ * @param {number} length
+ */
+export function clipped(text, length) {
+  return text.length > length ? `${text.slice(0, length)}…` : text;
 }

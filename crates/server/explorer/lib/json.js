@@ -19,6 +19,14 @@ export function indent(text) {
 }
 
 /**
+ * Puts valid JSON on one line.
+ * @param {string} text
+ */
+export function minify(text) {
+  return text.replace(STRUCTURE, (token) => (token.startsWith('"') ? token : token.replace(/\s/g, "")));
+}
+
+/**
  * The elements of an array, or the names and values of an object in turn, each as JSON.
  * @param {string} text
  */
@@ -91,4 +99,15 @@ export function valueAt(value, path) {
   const member = (parent, name) =>
     parent && typeof parent === "object" && Object.hasOwn(parent, name) ? Reflect.get(parent, name) : undefined;
   return namesIn(path).reduce(member, value);
+}
+
+/**
+ * The same, from JSON and as JSON.
+ * @param {string} text
+ * @param {string} path
+ */
+export function jsonAt(text, path) {
+  /** @type {(parent: string | undefined, name: string) => string | undefined} */
+  const member = (parent, name) => (parent?.startsWith("{") ? membersOf(parent).get(name) : undefined);
+  return namesIn(path).reduce(member, text.trim());
 }

@@ -62,7 +62,7 @@ export function barChart(label, { series, samples, limit }) {
  * @param {string} label
  * @param {string} value
  */
-function entry(colour, label, value) {
+export function entry(colour, label, value) {
   return h("span", {}, h("i", colour), label, " ", h("b", {}, value));
 }
 
@@ -76,21 +76,22 @@ function entry(colour, label, value) {
 function picture(samples, series, { top, line }, picked) {
   const now = samples.at(-1)?.end ?? 0;
   const x = (/** @type {number} */ second) => Math.max(0, 100 - ((now - second) / WINDOW_SECS) * 100);
-  /** @type {(value: number, kind: string) => Node} */
-  const rule = (value, kind) => {
-    const y = `${100 - (value / top) * 100}%`;
-    const label = kind === "grid" && svg("text", { x: -8, y, dy: 4, "text-anchor": "end" }, compact(value));
-    return svg("g", { class: kind }, svg("line", { x1: 0, x2: "100%", y1: y, y2: y }), label);
-  };
   return svg(
     "svg",
     {},
-    [0, top / 2, top].map((value) => rule(value, "grid")),
+    [0, top / 2, top].map((value) => rule("grid", value, top)),
     picked !== undefined && column("picked", x(now - picked - 1), x(now - picked), 0, 100),
     samples.map((sample) => stack(sample, series, x(sample.start), x(sample.end), top)),
-    line > 0 && rule(line, "limit"),
+    line > 0 && rule("limit", line, top),
     jumps(samples, x),
   );
+}
+
+/** @type {(kind: "grid" | "limit", value: number, top: number) => Node} */
+export function rule(kind, value, top) {
+  const y = `${100 - (value / top) * 100}%`;
+  const label = kind === "grid" && svg("text", { x: -8, y, dy: 4, "text-anchor": "end" }, compact(value));
+  return svg("g", { class: kind }, svg("line", { x1: 0, x2: "100%", y1: y, y2: y }), label);
 }
 
 /**
@@ -136,7 +137,7 @@ function jumps(samples, x) {
 }
 
 /** @param {number} value */
-function roundUp(value) {
+export function roundUp(value) {
   const power = 10 ** Math.floor(Math.log10(value));
   return power * ([1, 2, 4, 6, 8].find((step) => step * power >= value) ?? 10);
 }

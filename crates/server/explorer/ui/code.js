@@ -24,6 +24,7 @@ const GRAMMARS = {
     String.raw`(?<comment>--.*)|(?<string>${STRING})|(?<name>@\w+)|${LITERAL}|${keywords(SQL_WORDS)}`,
     "gi",
   ),
+  toml: new RegExp(String.raw`(?<comment>#.*)|(?<keyword>^\[.*)|(?<name>^\w+)|(?<string>${STRING})|${LITERAL}`, "gm"),
   script: new RegExp(
     String.raw`(?<comment>//.*|/\*[^]*?\*/)|(?<string>${STRING})|${LITERAL}|${keywords(SCRIPT_WORDS)}`,
     "g",

@@ -3,7 +3,7 @@
 /** @import { Child } from "../lib/dom.js" */
 /** @import { IconName } from "./icons.js" */
 
-import { fill, h } from "../lib/dom.js";
+import { fill, h, reveal } from "../lib/dom.js";
 import { icon } from "./icons.js";
 import { errorNotice, toastError } from "./notices.js";
 
@@ -13,12 +13,16 @@ import { errorNotice, toastError } from "./notices.js";
  * @param {"" | "primary" | "danger" | "plain"} look
  */
 export function button(label, act, look = "") {
+  let isBusy = false;
   const onclick = async () => {
+    if (isBusy) return;
+    isBusy = true;
     try {
       await act();
     } catch (error) {
       toastError(error);
     }
+    isBusy = false;
   };
   return h("button", { type: "button", className: look, onclick }, label);
 }
@@ -34,12 +38,49 @@ export function iconButton(name, label, act) {
 
 /** @param {Child} label */
 export function submitButton(label, look = "primary") {
-  return h("button", { type: "submit", className: look }, label);
+  // A quick action has ended before the second click of a double click.
+  const onclick = (/** @type {MouseEvent} */ event) => event.detail < 2;
+  return h("button", { type: "submit", className: look, onclick }, label);
+}
+
+/** A Stop button, which shows while `run` works. */
+export function stopper() {
+  let running = new AbortController();
+  const element = button("Stop", () => running.abort());
+  element.hidden = true;
+  /**
+   * Stops any earlier work first.
+   * @template T
+   * @param {(signal: AbortSignal) => Promise<T>} work
+   * @returns {Promise<T | undefined>} Nothing if it was stopped.
+   */
+  const run = async (work) => {
+    running.abort();
+    const { signal } = (running = new AbortController());
+    element.hidden = false;
+    try {
+      return await work(signal);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    } finally {
+      if (signal === running.signal) element.hidden = true;
+    }
+  };
+  return { element, run };
 }
 
 /** @param {Partial<HTMLInputElement>} properties */
 export function input(properties) {
   return h("input", { autocomplete: "off", spellcheck: false, ...properties });
+}
+
+/**
+ * @param {[value: string, text: string][]} options
+ * @param {string} [initial]
+ */
+export function select(options, initial) {
+  const option = (/** @type {string[]} */ [value, text]) => h("option", { value, selected: value === initial }, text);
+  return h("select", {}, options.map(option));
 }
 
 /**
@@ -85,14 +126,18 @@ export function form(act, fields, buttons) {
     try {
       await act();
     } catch (error) {
-      fill(failure, errorNotice(error));
+      // The user may have moved on while it ran.
+      if (element.isConnected) reveal(failure, errorNotice(error));
+      else toastError(error);
     }
     element.ariaBusy = null;
   };
   element.onkeydown = (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    if (event.key !== "Enter") return;
+    if (event.repeat && !(event.target instanceof HTMLTextAreaElement)) event.preventDefault();
+    if (!(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
-    element.requestSubmit();
+    if (!event.repeat) element.requestSubmit();
   };
   return element;
 }

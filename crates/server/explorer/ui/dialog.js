@@ -4,14 +4,15 @@ import { h } from "../lib/dom.js";
 import { button, form, submitButton } from "./controls.js";
 
 /**
- * A modal form, which closes once `act` has succeeded.
+ * A modal form, which closes once `act` has succeeded. It resolves as it closes, to whether that happened.
  * @param {{ title: string, verb: string, look?: string, act: () => unknown }} purpose
  * @param {...Child} fields
+ * @returns {Promise<boolean>}
  */
 export function openDialog({ title, verb, look, act }, ...fields) {
   const submit = async () => {
     await act();
-    dialog.close();
+    dialog.close("done");
   };
   const buttons = [button("Cancel", () => dialog.close()), submitButton(verb, look)];
   const onclose = () => dialog.remove();
@@ -19,6 +20,17 @@ export function openDialog({ title, verb, look, act }, ...fields) {
   const dialog = h("dialog", { ariaLabel: title, onclose }, h("h2", {}, title), form(submit, fields, buttons));
   document.body.append(dialog);
   dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "done")));
+}
+
+/**
+ * Asks before something that cannot be undone.
+ * @param {string} title
+ * @param {string} verb
+ * @param {...Child} warning
+ */
+export function confirmed(title, verb, ...warning) {
+  return openDialog({ title, verb, look: "primary danger", act: () => {} }, h("p", {}, warning));
 }
 
 /**

@@ -42,7 +42,7 @@ export function activityTab(container) {
       "columns small-charts",
       small("Live items", { label: "Items", key: "items" }),
       small("Expiry backlog", { label: "Waiting for the purge", key: "backlog" }),
-      small("Throttling", { label: "Requests over the budget", key: "throttled" }),
+      small("Over the budget", { label: "Requests", key: "throttled" }),
     ),
     requestsCard(container),
   );
@@ -60,5 +60,6 @@ function totals(container) {
     ["Request RU", number(container.requestRu)],
     ["Purge RU", number(container.expiryRu)],
     ["Over budget", number(container.throttled)],
+    ["Refused with 429", number(container.refused)],
   ];
 }

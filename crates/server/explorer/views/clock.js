@@ -8,6 +8,7 @@ import { badge } from "../ui/blocks.js";
 import { button, field, input } from "../ui/controls.js";
 import { openDialog } from "../ui/dialog.js";
 import { icon } from "../ui/icons.js";
+import { toastError } from "../ui/notices.js";
 
 const STEPS = ["10s", "1m", "1h", "1d"];
 
@@ -36,7 +37,8 @@ export function clockControls() {
     () => account.clock.frozen,
     (frozen) => (frozen ? [icon("play"), "Resume"] : [icon("pause"), "Freeze"]),
   );
-  const steps = STEPS.map((step) => button(`+${step}`, () => advance(step)));
+  // These buttons do not wait for their step, so that every click counts.
+  const steps = STEPS.map((step) => button(`+${step}`, () => void advance(step).catch(toastError)));
   return h(
     "div",
     { className: "clock row", role: "group", ariaLabel: "Emulator clock" },

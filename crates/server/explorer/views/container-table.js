@@ -17,6 +17,7 @@ const COLUMNS = [
   ["Request RU", "number", (container) => number(container.requestRu)],
   ["Purge RU", "number", (container) => number(container.expiryRu)],
   ["Over budget", "number", (container) => number(container.throttled)],
+  ["Refused", "number", (container) => number(container.refused)],
 ];
 
 /**
@@ -29,9 +30,9 @@ export function containerTable(only) {
       .filter(({ database }) => !only || database === only)
       .map(({ database, id }) => ({ database, id }));
   const advice = "Create one here, or connect an SDK with the connection string that the emulator printed.";
-  return live(h("div"), names, (containers) =>
+  return live(h("div", "containers"), names, (containers) =>
     containers.length
-      ? table("Containers", [["Container", "wide"], ...COLUMNS.map(heading)], containers.map(row))
+      ? table("Containers", [["Container"], ...COLUMNS.map(heading)], containers.map(row))
       : emptyState("container", "No containers yet", advice, newContainerButton(only)),
   );
 }

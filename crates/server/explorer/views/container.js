@@ -8,16 +8,18 @@ import { latest, live, watch } from "../monitor.js";
 import { currentRoute, link } from "../route.js";
 import { badge, pageHeader } from "../ui/blocks.js";
 import { activityTab } from "./activity.js";
+import { feedTab } from "./feed.js";
 import { itemsTab } from "./items.js";
-import { proceduresTab } from "./procedures.js";
 import { queryTab } from "./query.js";
+import { scriptsTab } from "./scripts.js";
 import { settingsTab } from "./settings.js";
 
 const TABS = [
   { name: "items", label: "Items", view: itemsTab },
   { name: "query", label: "Query", view: queryTab },
   { name: "activity", label: "Activity", view: activityTab },
-  { name: "procedures", label: "Stored procedures", view: proceduresTab },
+  { name: "feed", label: "Change feed", view: feedTab },
+  { name: "procedures", label: "Scripts", view: scriptsTab },
   { name: "settings", label: "Settings", view: settingsTab },
 ];
 

@@ -1,7 +1,7 @@
 // The dialogs that create databases and containers.
 
 import { findDatabase } from "../account.js";
-import { createContainer, createDatabase } from "../api/resources.js";
+import { createContainer, createDatabase, deleteResource } from "../api/resources.js";
 import { fill, h } from "../lib/dom.js";
 import { account, refresh } from "../monitor.js";
 import { navigate } from "../route.js";
@@ -39,10 +39,10 @@ export function askForContainer(parent = account.databases[0]?.id ?? "") {
     const paths = key.value.split(",").map((path) => path.trim());
     const partitionKey = { paths, kind: paths.length > 1 ? "MultiHash" : "Hash", version: 2 };
     const definition = { id: id.value, partitionKey, defaultTtl: ttl.read() };
-    if (!findDatabase(account, database.value)) await createDatabase(database.value).then(refresh);
-    await createContainer(database.value, definition, offer.read());
+    const owner = database.value;
+    await createWithDatabase(owner, definition, offer.read());
     await refresh();
-    navigate(database.value, id.value);
+    navigate(owner, definition.id);
   };
   openDialog(
     { title: "New container", verb: "Create", act },
@@ -52,6 +52,24 @@ export function askForContainer(parent = account.databases[0]?.id ?? "") {
     group("Time to live", ttl.element),
     offer.element,
   );
+}
+
+/**
+ * A database that was made for the container does not outlive its refusal.
+ * @type {typeof createContainer}
+ */
+async function createWithDatabase(database, definition, throughput) {
+  const isNew = !findDatabase(account, database);
+  if (isNew) await createDatabase(database);
+  try {
+    return await createContainer(database, definition, throughput);
+  } catch (error) {
+    // Another client may have put a container there by now.
+    await refresh();
+    if (isNew && findDatabase(account, database)?.containers.length === 0) await deleteResource(["dbs", database]);
+    await refresh();
+    throw error;
+  }
 }
 
 /**

@@ -3,7 +3,7 @@
 /** @import { Throughput } from "../api/types.js" */
 
 import { h } from "../lib/dom.js";
-import { parseDuration } from "../lib/format.js";
+import { exactDuration, parseDuration } from "../lib/format.js";
 import { choice, field, input } from "../ui/controls.js";
 
 const TTL_HINTS = {
@@ -19,8 +19,11 @@ const OFFER_LIMITS = { manual: [400, 100], autoscale: [1000, 1000] };
 export function ttlField(initial) {
   /** @type {keyof typeof TTL_HINTS} */
   let mode = initial === null ? "off" : initial === -1 ? "on" : "timed";
-  const seconds = input({ required: true, value: String(mode === "timed" ? initial : 3600) });
-  const [lifetime, hint] = [field("Default lifetime", seconds, "Seconds, or with units: 90d, 1h30m."), h("small")];
+  const seconds = input({ required: true, value: exactDuration(initial && initial > 0 ? initial : 3600) });
+  const [lifetime, hint] = [
+    field("Default lifetime", seconds, "With units, as in 90d or 1h30m. A bare number is seconds."),
+    h("small"),
+  ];
   const show = (/** @type {keyof typeof TTL_HINTS} */ chosen) => {
     mode = chosen;
     lifetime.hidden = seconds.disabled = mode !== "timed";

@@ -6,9 +6,9 @@
 import { keyOf } from "../api/items.js";
 import { h } from "../lib/dom.js";
 import { expiryOf } from "../lib/expiry.js";
-import { counted, duration, timestamp } from "../lib/format.js";
+import { clipped, counted, duration, timestamp } from "../lib/format.js";
 import { membersOf } from "../lib/json.js";
-import { account, latest, live, watch } from "../monitor.js";
+import { account, live, watch } from "../monitor.js";
 import { table } from "../ui/blocks.js";
 import { button } from "../ui/controls.js";
 
@@ -17,25 +17,33 @@ const PREVIEW_LENGTH = 200;
 const UNPREVIEWED = ["id", "_rid", "_self", "_etag", "_attachments", "_ts"];
 
 /**
- * @param {Container} container
+ * @param {Container} container As it was when the items were read, so that none which has expired comes back.
  * @param {Item[]} items
  * @param {{ open: (item: Item) => unknown, isOpen: (item: Item) => boolean }} panel
  */
 export function itemTable(container, items, { open, isOpen }) {
   const { paths } = container.definition.partitionKey;
   const remaining = (/** @type {Item} */ item) => {
-    const expiry = expiryOf(latest(container), item);
+    const expiry = expiryOf(container, item);
     return expiry && { ...expiry, seconds: expiry.at - account.clock.now };
   };
   const hasExpired = (/** @type {Item} */ item) => (remaining(item)?.seconds ?? 1) <= 0;
-  const openers = items.map((item) => button(item.value.id, () => open(item), "plain"));
+  const hasKeyColumn = paths.join() !== "/id";
+  const openers = items.map((item) =>
+    Object.assign(
+      button(item.value.id, () => open(item), "plain"),
+      { title: item.value.id },
+    ),
+  );
   const cells = items.map((item, at) => [
     openers[at],
-    keyOf(container, item.value).map(keyPart).join(", "),
+    ...(hasKeyColumn ? [key(container, item)] : []),
     h("code", "muted", preview(item, paths)),
     live(h("span", "lifetime"), () => remaining(item), lifetime),
   ]);
-  const list = table("Items", [["id", "opener"], [paths.join(", ")], ["Content", "wide"], ["Expires in"]], cells);
+  /** @type {[string, string][]} */
+  const keyColumn = hasKeyColumn ? [[paths.join(", "), "key"]] : [];
+  const list = table("Items", [["id", "opener"], ...keyColumn, ["Content"], ["Expires in", "expiry"]], cells);
   watch(list, () =>
     list.querySelectorAll("tbody tr").forEach((row, at) => {
       row.toggleAttribute("hidden", hasExpired(items[at]));
@@ -50,9 +58,14 @@ export function itemTable(container, items, { open, isOpen }) {
   return [gone, list];
 }
 
-/** @param {unknown} part */
-function keyPart(part) {
-  return part && typeof part === "object" ? "(none)" : String(part);
+/**
+ * As JSON, since 5 and "5" are different keys.
+ * @param {Container} container
+ * @param {Item} item
+ */
+function key(container, item) {
+  const parts = keyOf(container, item.text).map((part) => (part === "{}" ? "(none)" : part));
+  return h("code", { title: parts.join(", ") }, parts.join(", "));
 }
 
 /**
@@ -63,10 +76,7 @@ function preview({ text }, keyPaths) {
   const members = [...membersOf(text)].filter(
     ([name]) => !UNPREVIEWED.includes(name) && !keyPaths.includes(`/${name}`),
   );
-  return members
-    .map(([name, json]) => `${name}: ${json}`)
-    .join(", ")
-    .slice(0, PREVIEW_LENGTH);
+  return clipped(members.map(([name, json]) => `${name}: ${json}`).join(", "), PREVIEW_LENGTH);
 }
 
 /** @param {{ at: number, lifetime: number, seconds: number } | undefined} left */

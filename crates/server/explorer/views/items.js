@@ -1,112 +1,150 @@
-// Paging through a container's items. A page is read only when the user acts, since reads cost RU.
+// The list of a container's items beside the editor of one.
 
 /** @import { Container } from "../account.js" */
 /** @import { Item } from "../api/types.js" */
+/** @import { Edit } from "./item-editor.js" */
 
-import { toItem } from "../api/items.js";
-import { fetchRows, noResults } from "../api/query.js";
-import { fill, h } from "../lib/dom.js";
-import { number } from "../lib/format.js";
-import { refresh, repaint } from "../monitor.js";
-import { emptyState } from "../ui/blocks.js";
+import { perContainer } from "../account.js";
+import { fill, h, reveal } from "../lib/dom.js";
+import { latest, live, repaint, watch } from "../monitor.js";
 import { button, form, input, submitButton } from "../ui/controls.js";
+import { hasDraft } from "../ui/draft.js";
 import { icon } from "../ui/icons.js";
-import { toastError } from "../ui/notices.js";
-import { itemEditor } from "./item-editor.js";
-import { itemTable } from "./item-table.js";
+import { toast } from "../ui/notices.js";
+import { itemEditor, startEdit } from "./item-editor.js";
+import { ItemList } from "./item-list.js";
+import { askForImport, exportItems } from "./transfer.js";
 
-const PAGE_ITEMS = 50;
+/**
+ * @typedef {object} Desk
+ * @property {Edit[]} edits The open one, and those that are unsaved.
+ * @property {Edit} [opened]
+ * @property {ItemBrowser} [browser] The latest, which may not be the one that began a slow write.
+ */
+
+/** @type {(container: Container) => Desk} */
+const deskOf = perContainer(() => ({ edits: [] }));
 
 /** @param {Container} container */
 export function itemsTab(container) {
-  return new ItemBrowser(container).element;
+  return (deskOf(container).browser = new ItemBrowser(container)).element;
 }
 
 class ItemBrowser {
   #container;
+  #desk;
+  #list;
   #filter = input({
     className: "grow",
     ariaLabel: "Filter",
-    placeholder: "WHERE c.status = 'open' ORDER BY c._ts DESC",
+    placeholder: "An id, or WHERE c.n > 1 ORDER BY c._ts DESC",
   });
-  #list = h("div", "item-list");
   #panel = h("div", "slot panel");
-  #position = h("span", "grow muted");
-  #previous = button("Previous", () => this.#load(this.#starts.slice(0, -1)));
-  #next = button("Next", () => this.#load([...this.#starts, this.#continuation]));
-  /** The filter that the continuations belong to. */
-  #clauses = "";
-  /** @type {(string | undefined)[]} The continuation of each page up to the one shown. */
-  #starts = [undefined];
-  /** @type {string | undefined} */
-  #continuation;
-  /** @type {string | undefined} The `_self` of the item in the panel. */
-  #opened;
-  #loads = 0;
 
   /** @param {Container} container */
   constructor(container) {
     this.#container = container;
-    const reload = submitButton([icon("reload"), "Load"], "");
-    const bar = h("div", "row filter", h("code", "muted", "SELECT * FROM c"), this.#filter, reload, this.#newButton());
-    const search = form(() => this.#load([undefined], this.#filter.value.trim()), bar);
-    const pager = h("div", "row", this.#position, this.#previous, this.#next);
-    this.#previous.disabled = this.#next.disabled = true;
-    this.element = h(
+    this.#desk = deskOf(container);
+    const isOpen = (/** @type {Item} */ item) => item.value._self === this.#desk.opened?.item?.value._self;
+    this.#list = new ItemList(container, { isOpen, open: (item) => this.#open(this.#editOf(item)) });
+    const body = h("div", "browser", this.#list.element, this.#panel);
+    this.element = h("div", "stack items-tab", this.#toolbar(), this.#unsaved(), body);
+    // An item that was not edited may have changed since, so only a draft is reopened.
+    if (!hasDraft(this.#desk.opened?.name ?? "")) this.#desk.opened = undefined;
+    this.#show();
+    let { defaultTtl } = container;
+    watch(this.element, () => {
+      if (defaultTtl === latest(container).defaultTtl) return;
+      defaultTtl = latest(container).defaultTtl;
+      this.#list.reload();
+    });
+  }
+
+  #toolbar() {
+    this.#filter.value = this.#list.filter;
+    const bar = h(
       "div",
-      "stack items-tab",
-      search,
-      h("div", "browser", h("div", "stack", this.#list, pager), this.#panel),
+      "row filter",
+      this.#filter,
+      submitButton([icon("reload"), "Load"], ""),
+      button("Import…", () => askForImport(this.#container, () => this.#list.reload())),
+      button("Export", () => exportItems(this.#container)),
+      button([icon("add"), "New item"], () => this.#open(startEdit(this.#container)), "primary"),
+    );
+    // The first load returns to the page that was left, and the user's own start from the top.
+    let isFirst = true;
+    const search = form(
+      () => (isFirst ? this.#list.load() : this.#list.load(this.#filter.value.trim(), [undefined])),
+      bar,
     );
     // A form can be submitted only once it is on the page.
-    queueMicrotask(() => search.requestSubmit());
+    queueMicrotask(() => {
+      search.requestSubmit();
+      isFirst = false;
+    });
+    return search;
   }
 
-  #newButton() {
-    return button([icon("add"), "New item"], () => this.#open(undefined), "primary");
+  /** The way back to each draft, whose row may be on another page, or gone. */
+  #unsaved() {
+    const others = () => this.#desk.edits.filter((edit) => edit !== this.#desk.opened && hasDraft(edit.name));
+    const opener = (/** @type {Edit} */ edit) => button(edit.item?.value.id ?? "A new item", () => this.#open(edit));
+    return live(
+      h("div", { className: "slot row", role: "group", ariaLabel: "Unsaved items" }),
+      () => others().map(({ name }) => name),
+      (names) => names.length > 0 && [h("span", "muted", "Unsaved:"), others().map(opener)],
+    );
   }
 
-  /** @param {(string | undefined)[]} starts */
-  async #load(starts, clauses = this.#clauses) {
-    const [turn, from] = [++this.#loads, { ...noResults(), continuation: starts.at(-1) }];
-    const page = await fetchRows(this.#container, { text: `SELECT * FROM c ${clauses}`.trim() }, PAGE_ITEMS, from);
-    if (turn !== this.#loads) return;
-    [this.#starts, this.#clauses, this.#continuation] = [starts, clauses, page.continuation];
-    this.#previous.disabled = starts.length === 1;
-    this.#next.disabled = !page.continuation;
-    fill(this.#position, `Page ${number(starts.length)} · read for ${number(page.charge)} RU`);
-    const items = page.rows.map(toItem);
-    const [open, isOpen] = [this.#open.bind(this), (/** @type {Item} */ item) => item.value._self === this.#opened];
-    fill(this.#list, items.length ? itemTable(this.#container, items, { open, isOpen }) : this.#nothing());
-    await refresh();
+  /** @param {Item} item */
+  #editOf(item) {
+    const unsaved = this.#desk.edits.find((edit) => edit.item?.value._self === item.value._self && hasDraft(edit.name));
+    return unsaved ?? startEdit(this.#container, item);
   }
 
-  #nothing() {
-    if (this.#starts.length > 1)
-      return emptyState("container", "No more items", "The last of them were on the page before.");
-    if (this.#clauses)
-      return emptyState("container", "No items match", "Change the filter, or clear it to see all items.");
-    const { database, id } = this.#container;
-    const command = h("code", {}, `cosmolite import items.jsonl ${database} ${id}`);
-    return emptyState("container", "No items yet", "Add one with New item, or load a file of them:", command);
-  }
-
-  /** @param {Item | undefined} item Nothing for a new one. */
-  #open(item) {
-    const close = () => {
-      const opener = this.#list.querySelector("button[aria-current]");
-      this.#opened = undefined;
-      fill(this.#panel);
-      (opener instanceof HTMLElement ? opener : this.#filter).focus();
-      repaint();
-    };
-    // The write has succeeded by now, even if this read is throttled.
-    const changed = () => this.#load(this.#starts).catch(toastError);
-    this.#opened = item?.value._self;
-    fill(this.#panel, itemEditor(this.#container, item, { close, changed, open: this.#open.bind(this) }));
+  /** @param {Edit} edit */
+  #open(edit) {
+    this.#desk.edits = [...this.#desk.edits.filter((other) => other !== edit && hasDraft(other.name)), edit];
+    this.#desk.opened = edit;
+    this.#show();
     const area = this.#panel.querySelector("textarea");
     area?.setSelectionRange(0, 0);
     area?.focus({ preventScroll: true });
     repaint();
+  }
+
+  #close() {
+    const opener = this.#list.element.querySelector("button[aria-current]");
+    this.#desk.opened = undefined;
+    this.#show();
+    (opener instanceof HTMLElement ? opener : this.#filter).focus();
+    repaint();
+  }
+
+  #show() {
+    const edit = this.#desk.opened;
+    if (!edit) return fill(this.#panel);
+    /** @type {(stored: Item | undefined, outcome?: string) => unknown} */
+    const settle = (stored, outcome) => (this.#desk.browser ?? this).#settle(edit, stored, outcome);
+    reveal(this.#panel, itemEditor(this.#container, edit, { settle, close: () => this.#close() }));
+  }
+
+  /**
+   * The panel may show another item by now, and is then left alone.
+   * @param {Edit} edit
+   * @param {Item | undefined} stored
+   * @param {string} [outcome]
+   */
+  async #settle(edit, stored, outcome) {
+    const self = (stored ?? edit.item)?.value._self;
+    if (outcome) toast(outcome);
+    if (stored) Object.assign(edit, startEdit(this.#container, stored), { name: edit.name });
+    if (!this.element.isConnected) return;
+    if (this.#desk.opened === edit && stored) this.#show();
+    else if (this.#desk.opened === edit) this.#close();
+    await this.#list.reload((items) => {
+      const at = items.findIndex((item) => item.value._self === self);
+      return items.toSpliced(at < 0 ? items.length : at, 1, ...(stored ? [stored] : []));
+    });
   }
 }

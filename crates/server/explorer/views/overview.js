@@ -2,10 +2,12 @@
 
 import { changeSettings } from "../api/control.js";
 import { h } from "../lib/dom.js";
-import { parseDuration } from "../lib/format.js";
+import { counted, exactDuration, parseDuration } from "../lib/format.js";
 import { account, live, refresh } from "../monitor.js";
 import { badge, card, pageHeader } from "../ui/blocks.js";
 import { field, form, input, submitButton } from "../ui/controls.js";
+import { confirmed } from "../ui/dialog.js";
+import { keepDraft } from "../ui/draft.js";
 import { toast } from "../ui/notices.js";
 import { billCard } from "./bill.js";
 import { containerTable } from "./container-table.js";
@@ -31,15 +33,28 @@ export function overview() {
 
 function settingsForm() {
   const throttle = input({ type: "checkbox", checked: account.settings.throttle });
-  const delay = input({ required: true, value: String(account.settings.purgeDelaySeconds) });
+  const delay = input({ required: true, value: exactDuration(account.settings.purgeDelaySeconds) });
+  const fields = h(
+    "div",
+    "stack",
+    h("label", "row", throttle, "Answer 429 over the budget"),
+    field("Purge delay", delay, "How long an expired item waits before the purge may take it."),
+  );
+  const draft = keepDraft("emulator settings", fields);
   const save = async () => {
-    await changeSettings({ throttle: throttle.checked, purgeDelaySeconds: parseDuration(delay.value) });
+    const change = { throttle: throttle.checked, purgeDelaySeconds: parseDuration(delay.value) };
+    if (!(await acceptsPurge(change.purgeDelaySeconds))) return;
+    await draft.save(() => changeSettings(change));
     toast("Settings saved");
     await refresh();
   };
-  const fields = [
-    h("label", "row", throttle, "Answer 429 over the budget"),
-    field("Purge delay", delay, "Seconds that an expired item waits before the purge may take it."),
-  ];
-  return form(save, fields, submitButton("Save", ""));
+  return form(save, fields, [submitButton("Save", ""), draft.status]);
+}
+
+/** @param {number} delay */
+async function acceptsPurge(delay) {
+  const waiting = account.containers.reduce((sum, container) => sum + container.expiredPending, 0);
+  if (waiting === 0 || delay >= account.settings.purgeDelaySeconds) return true;
+  const warning = `The purge may then take ${counted(waiting, "expired item")} that a longer time to live could still bring back.`;
+  return confirmed("Shorten the purge delay", "Shorten it", warning);
 }

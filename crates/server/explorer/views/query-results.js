@@ -3,7 +3,7 @@
 /** @import { Results } from "../api/query.js" */
 
 import { fill, h } from "../lib/dom.js";
-import { number } from "../lib/format.js";
+import { clipped, number } from "../lib/format.js";
 import { indent, membersOf } from "../lib/json.js";
 import { badge, table, tiles } from "../ui/blocks.js";
 import { codeBlock } from "../ui/code.js";
@@ -61,7 +61,7 @@ function rowTable(rows) {
   const names = [...new Set(records.flatMap((record) => [...record.keys()]))];
   const shown = names.slice(0, COLUMNS_MAX);
   const cells = records.map((record) =>
-    shown.map((name) => h("code", {}, record.get(name)?.slice(0, CELL_LENGTH_MAX))),
+    shown.map((name) => h("code", {}, clipped(record.get(name) ?? "", CELL_LENGTH_MAX))),
   );
   const cut =
     names.length > shown.length &&

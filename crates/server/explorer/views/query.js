@@ -4,26 +4,28 @@
 /** @import { Query, Results } from "../api/query.js" */
 /** @typedef {{ text: string, values: Map<string, string> }} Draft */
 
-import { fullName } from "../account.js";
+import { perContainer } from "../account.js";
+import { explain } from "../api/control.js";
 import { Refusal } from "../api/http.js";
 import { fetchRows, noResults } from "../api/query.js";
-import { fill, h } from "../lib/dom.js";
+import { fill, h, reveal } from "../lib/dom.js";
 import { jsonOrString } from "../lib/json.js";
 import { emptyState } from "../ui/blocks.js";
 import { Editor, parameterNames } from "../ui/code.js";
-import { button, field, form, input, submitButton } from "../ui/controls.js";
+import { button, field, form, input, stopper, submitButton } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
+import { errorNotice } from "../ui/notices.js";
+import { explanationView } from "./explanation.js";
 import { resultsView } from "./query-results.js";
 
 const ROWS_AT_A_TIME = 100;
 
-/** @type {Map<string, Draft>} What was typed for each container outlasts a visit to another view. */
-const drafts = new Map();
+/** @type {(container: Container) => Draft} */
+const draftFor = perContainer(() => ({ text: "SELECT * FROM c", values: new Map() }));
 
 /** @param {Container} container */
 export function queryTab(container) {
-  const draft = drafts.get(fullName(container)) ?? { text: "SELECT * FROM c", values: new Map() };
-  drafts.set(fullName(container), draft);
+  const draft = draftFor(container);
   const editor = new Editor("Query", "sql", draft.text);
   const parameters = h("div", "slot parameters", parameterFields(draft));
   editor.area.addEventListener("input", () => {
@@ -31,42 +33,43 @@ export function queryTab(container) {
     fill(parameters, parameterFields(draft));
   });
   const advice = "It runs over all partitions. Write @name in it to get a field for that parameter.";
-  const output = h("div", {}, emptyState("play", "Run a query", advice));
-  let running = new AbortController();
-  const stop = Object.assign(
-    button("Stop", () => running.abort()),
-    { hidden: true },
-  );
+  const [output, stop] = [h("div", {}, emptyState("play", "Run a query", advice)), stopper()];
 
   /**
    * @param {Query} query
    * @param {Results} earlier
    */
   const load = async (query, earlier) => {
-    running.abort();
-    const { signal } = (running = new AbortController());
-    stop.hidden = false;
-    try {
-      const results = await fetchRows(container, query, ROWS_AT_A_TIME, earlier, signal);
-      const scrolled = output.querySelector(".results > *")?.scrollTop ?? 0;
-      const hadFocus = output.contains(document.activeElement);
-      fill(
+    const results = await stop.run((signal) => fetchRows(container, query, ROWS_AT_A_TIME, earlier, signal));
+    if (!results) return;
+    const scrolled = output.querySelector(".results > *")?.scrollTop ?? 0;
+    reveal(
+      output,
+      resultsView(results, () => load(query, results)),
+    );
+    output.querySelector(".results > *")?.scrollTo(0, scrolled);
+  };
+  /** @param {Query} query */
+  const analyse = async (query) => {
+    const found = await stop.run((signal) => explain(container, query, signal));
+    if (found)
+      reveal(
         output,
-        resultsView(results, () => load(query, results)),
+        explanationView(container, found, () => start(analyse, query)),
       );
-      if (hadFocus) output.querySelector("button")?.focus();
-      output.querySelector(".results > *")?.scrollTo(0, scrolled);
-    } catch (error) {
-      if (!signal.aborted) throw located(error, query.text, editor);
-    } finally {
-      if (signal === running.signal) stop.hidden = true;
-    }
   };
-  const run = () => {
+  /** @param {(query: Query) => Promise<void>} work */
+  const start = (work, query = queryOf(draft)) => {
     fill(output);
-    return load(queryOf(draft), noResults());
+    return work(query).catch((error) => reveal(output, errorNotice(located(error, query.text, editor))));
   };
-  const buttons = [submitButton([icon("play"), "Run"]), stop, h("small", {}, "or Ctrl+Enter")];
+  const run = () => start((query) => load(query, noResults()));
+  const buttons = [
+    submitButton([icon("play"), "Run"]),
+    button("Explain", () => start(analyse)),
+    stop.element,
+    h("small", {}, "Ctrl+Enter runs it. Explain finds the indexes that it lacks."),
+  ];
   return h("div", "stack", form(run, [editor.element, parameters], buttons), output);
 }
 

@@ -52,8 +52,10 @@ function onItsWay({ incomingWrites, unconfirmedWrites, behindSeconds }) {
 
 /** @param {Region} region */
 function askForLag({ name, lagSeconds }) {
-  const typed = input({ required: true, value: `${Math.round(lagSeconds)}s` });
-  const act = () => changeRegion(name, { lagSeconds: parseDuration(typed.value) }).then(refresh);
+  const typed = input({ required: true, value: String(lagSeconds) });
+  // A lag may be a fraction of a second.
+  const seconds = () => Number(typed.value) || parseDuration(typed.value);
+  const act = () => changeRegion(name, { lagSeconds: seconds() }).then(refresh);
   openDialog(
     { title: `Lag of ${name}`, verb: "Save", act },
     field("Duration", typed, "How long a write takes between this region and the hub, on the emulator's clock."),

@@ -2,7 +2,6 @@
 
 /** @import { Container } from "../account.js" */
 /** @import { Throughput } from "../api/types.js" */
-/** @import { Child } from "../lib/dom.js" */
 
 import { changeContainer, changeThroughput, deleteResource } from "../api/resources.js";
 import { pathOf } from "../api/rest.js";
@@ -15,8 +14,10 @@ import { card } from "../ui/blocks.js";
 import { Editor } from "../ui/code.js";
 import { button, form, submitButton } from "../ui/controls.js";
 import { confirmDelete } from "../ui/dialog.js";
+import { keepDraft } from "../ui/draft.js";
 import { toast } from "../ui/notices.js";
 import { throughputField, ttlField } from "./fields.js";
+import { acceptsTtl } from "./ttl-warning.js";
 
 /** @param {Container} container */
 export function settingsTab(container) {
@@ -26,23 +27,24 @@ export function settingsTab(container) {
 }
 
 /**
- * A form for one setting, which starts afresh whenever that setting changes.
+ * A form for one setting, which follows the stored value unless it has been edited.
  * @template T
  * @param {string} title
+ * @param {string[]} owner The path of a database or a container.
  * @param {() => T} select
- * @param {(value: T) => { element: Child, save: () => unknown }} edit
+ * @param {(value: T) => { element: HTMLElement, accepts?: () => Promise<boolean>, save: () => Promise<unknown> }} edit
  */
-function settingCard(title, select, edit) {
-  /** @type {HTMLElement} */
+function settingCard(title, owner, select, edit) {
   const content = live(h("div"), select, (value) => {
-    const { element, save } = edit(value);
+    const { element, accepts, save } = edit(value);
+    const draft = keepDraft([...owner, title].join("/"), element);
     const submit = async () => {
-      await save();
+      if (accepts && !(await accepts())) return;
+      await draft.save(save);
       toast(`${title} saved`);
       await refresh();
-      content.querySelector("button")?.focus();
     };
-    return form(submit, element, submitButton("Save"));
+    return form(submit, element, [submitButton("Save"), draft.status]);
   });
   return card(title, content);
 }
@@ -51,10 +53,14 @@ function settingCard(title, select, edit) {
 function ttlCard(container) {
   return settingCard(
     "Time to live",
+    pathOf(container),
     () => latest(container).defaultTtl,
     (seconds) => {
       const { element, read } = ttlField(seconds);
-      return { element, save: () => changeContainer(container, { defaultTtl: read() }) };
+      /** @type {number | undefined} What is saved is what was asked about, whatever is typed meanwhile. */
+      let defaultTtl;
+      const accepts = () => acceptsTtl(container, (defaultTtl = read()));
+      return { element, accepts, save: () => changeContainer(container, { defaultTtl }) };
     },
   );
 }
@@ -63,6 +69,7 @@ function ttlCard(container) {
 function indexingCard(container) {
   return settingCard(
     "Indexing policy",
+    pathOf(container),
     () => latest(container).definition.indexingPolicy,
     (policy) => {
       const editor = new Editor("Indexing policy", "json", JSON.stringify(policy, null, 2));
@@ -91,7 +98,7 @@ function containerThroughput(container) {
  * @param {() => Throughput} select
  */
 export function throughputCard(owner, select) {
-  return settingCard("Throughput", select, (throughput) => {
+  return settingCard("Throughput", owner, select, (throughput) => {
     const { element, read } = throughputField(throughput);
     return { element, save: () => changeThroughput(owner, read() ?? throughput) };
   });

@@ -14,6 +14,7 @@ import { databaseView } from "./database.js";
 import { logo } from "./gate.js";
 import { overview } from "./overview.js";
 import { sidebar } from "./sidebar.js";
+import { TOOLS } from "./tools.js";
 
 export function shell() {
   window.onhashchange = repaint;
@@ -32,23 +33,31 @@ export function shell() {
     main,
     h(
       "div",
-      "notice error offline-notice",
+      { className: "notice error offline-notice", role: "alert" },
       "The emulator is not answering. The figures here are the last that it gave.",
     ),
     toasts,
   );
 }
 
-/** A container's tabs are left to its view, so that the focus stays on them. */
+/**
+ * The view is built anew when any of this changes, as when a client recreates a container with
+ * another key. A container's tabs are left to its view, so that the focus stays on them.
+ */
 function place() {
-  const { database, id } = currentRoute();
-  const found = id ? findContainer(account, { database, id }) : findDatabase(account, database);
-  return { database, id, exists: Boolean(found) };
+  const { tool, database, id } = currentRoute();
+  const [owner, container] = [findDatabase(account, database), findContainer(account, { database, id })];
+  const shape = id
+    ? container && [container.definition.partitionKey, container.sharedThroughput]
+    : owner && [Boolean(owner.throughput)];
+  return { tool, database, id, shape, billing: account.billing };
 }
 
 /** @param {ReturnType<typeof place>} name */
 function view(name) {
-  document.title = [name.id, name.database, "Cosmolite"].filter(Boolean).join(" · ");
+  const tool = TOOLS.find((one) => one.name === name.tool);
+  document.title = [tool?.label, name.id, name.database, "Cosmolite"].filter(Boolean).join(" · ");
+  if (tool) return tool.view();
   if (!name.database) return overview();
   const [database, container] = [findDatabase(account, name.database), findContainer(account, name)];
   if (container) return containerView(container);

@@ -10,6 +10,7 @@ import { currentRoute, link } from "../route.js";
 import { iconButton } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { askForContainer, askForDatabase } from "./create.js";
+import { TOOLS } from "./tools.js";
 
 export function sidebar() {
   const names = () =>
@@ -17,7 +18,12 @@ export function sidebar() {
   return h(
     "nav",
     { className: "sidebar", ariaLabel: "Account" },
-    entry([], icon("overview"), "Overview"),
+    h(
+      "div",
+      "tools",
+      entry(link(), icon("overview"), "Overview"),
+      TOOLS.map(({ name, picture, label }) => entry(`#${name}`, icon(picture), label)),
+    ),
     h("div", "row", h("h2", "grow", "Databases"), iconButton("add", "New database", askForDatabase)),
     live(h("ul"), names, (databases) => (databases.length ? databases.map(branch) : h("li", "none", "None yet"))),
   );
@@ -27,27 +33,28 @@ export function sidebar() {
 function branch({ id: database, containers }) {
   const leaf = (/** @type {string} */ id) => {
     const count = live(h("small"), () => findContainer(account, { database, id })?.items ?? 0, compact);
-    return h("li", {}, entry([database, id], icon("container"), id, count));
+    return h("li", {}, entry(link(database, id), icon("container"), id, count));
   };
   const add = iconButton("add", `New container in ${database}`, () => askForContainer(database));
   return h(
     "li",
     {},
-    h("div", "branch", entry([database], icon("database"), database), add),
+    h("div", "branch", entry(link(database), icon("database"), database), add),
     h("ul", {}, containers.map(leaf)),
   );
 }
 
 /**
- * @param {string[]} place
+ * @param {string} href
  * @param {Node} picture
  * @param {string} name
  * @param {Child} [extra]
  */
-function entry(place, picture, name, extra) {
-  const element = h("a", { href: link(...place), title: name }, picture, h("span", "grow", name), extra);
+function entry(href, picture, name, extra) {
+  const element = h("a", { href, title: name }, picture, h("span", "grow", name), extra);
   return watch(element, () => {
-    const { database, id } = currentRoute();
-    element.ariaCurrent = database === place[0] && id === place[1] ? "page" : null;
+    const { tool, database, id } = currentRoute();
+    const current = tool ? `#${tool}` : link(...[database, id].filter((part) => part !== undefined));
+    element.ariaCurrent = href === current ? "page" : null;
   });
 }
