@@ -1,14 +1,12 @@
 package tests
 
 import (
-	"bytes"
-	"encoding/json"
 	"net/http"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
+	"cosmolite"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/data/azcosmos"
 )
@@ -24,21 +22,14 @@ type object = map[string]any
 
 // regional is an emulator of one test's own, with two regions that are ten seconds apart.
 type regional struct {
-	t        *testing.T
-	Endpoint string
+	*cosmolite.Emulator
+	t *testing.T
 }
 
 // startRegional makes the container "items" in a database that has the test's name.
 func startRegional(t *testing.T, policy *azcosmos.ConflictResolutionPolicy, flags ...string) regional {
-	flags = append(flags, "--region", west, "--region", east, "--replication-lag", "10", "--clock-frozen",
-		"--port", "0", "--banner", "json", "--cert-dir", filepath.Dir(os.Getenv("EMULATOR_CERT")))
-	command := exec.CommandContext(t.Context(), os.Getenv("COSMOLITE_BIN"), flags...)
-	banner := must(command.StdoutPipe())
-	equal(t, command.Start(), nil)
-	t.Cleanup(func() { _ = command.Wait() })
-	emulator := regional{t: t}
-	equal(t, json.NewDecoder(banner).Decode(&emulator), nil)
-
+	flags = append(flags, "--region", west, "--region", east, "--replication-lag", "10", "--clock-frozen")
+	emulator := regional{cosmolite.Start(t, flags...), t}
 	client := emulator.client()
 	must(client.CreateDatabase(t.Context(), azcosmos.DatabaseProperties{ID: emulator.database()}, nil))
 	must(must(client.NewDatabase(emulator.database())).CreateContainer(t.Context(), azcosmos.ContainerProperties{
@@ -54,32 +45,19 @@ func (e regional) database() string {
 }
 
 func (e regional) client(preferred ...string) *azcosmos.Client {
-	options := azcosmos.ClientOptions{ClientOptions: azcore.ClientOptions{Transport: trusting()}, PreferredRegions: preferred}
-	return must(azcosmos.NewClientWithKey(e.Endpoint, must(azcosmos.NewKeyCredential(key)), &options))
+	options := azcosmos.ClientOptions{ClientOptions: azcore.ClientOptions{Transport: e.HTTPClient}, PreferredRegions: preferred}
+	return must(azcosmos.NewClientWithKey(e.Endpoint, must(azcosmos.NewKeyCredential(e.Key)), &options))
 }
 
 func (e regional) itemsFrom(preferred ...string) *azcosmos.ContainerClient {
 	return must(e.client(preferred...).NewContainer(e.database(), "items"))
 }
 
-// control gives the reply's "requests", if it has any.
-func (e regional) control(method, route string, body object) []object {
-	e.t.Helper()
-	request := must(http.NewRequest(method, e.Endpoint+"_cosmolite/"+route, bytes.NewReader(must(json.Marshal(body)))))
-	request.Header.Set("Authorization", "Bearer "+key)
-	reply := must(trusting().Do(request))
-	defer reply.Body.Close()
-	equal(e.t, reply.StatusCode, http.StatusOK)
-	var log struct{ Requests []object }
-	equal(e.t, json.NewDecoder(reply.Body).Decode(&log), nil)
-	return log.Requests
-}
-
 // lastRegion is the region that was last asked for this operation.
 func (e regional) lastRegion(operation string) (region string) {
-	for _, entry := range e.control("GET", "requests", nil) {
-		if entry["operation"] == operation {
-			region, _ = entry["region"].(string)
+	for _, entry := range e.Requests(0) {
+		if entry.Operation == operation {
+			region = entry.Region
 		}
 	}
 	return region
@@ -99,15 +77,15 @@ func TestAClientCarriesOnThroughAnOutageAndAFailover(t *testing.T) {
 	emulator, ctx := startRegional(t, nil), t.Context()
 	items := emulator.itemsFrom(west, east)
 	must(items.CreateItem(ctx, p, item("a"), nil))
-	emulator.control("POST", "clock", object{"advanceSeconds": 10})
+	emulator.AdvanceClock(10 * time.Second)
 
-	emulator.control("PATCH", "regions/westus", object{"status": "down"})
+	emulator.TakeRegionDown(west, cosmolite.Unavailable)
 	must(items.ReadItem(ctx, p, "a", nil))
 	equal(t, emulator.lastRegion("read"), east)
 	equal(t, refusal(items.CreateItem(ctx, p, item("b"), nil)), http.StatusServiceUnavailable)
 
-	emulator.control("POST", "failover", object{"region": east, "force": true})
-	emulator.control("PATCH", "regions/westus", object{"status": "up"})
+	emulator.ForceFailOver(east)
+	emulator.BringRegionUp(west)
 	must(items.CreateItem(ctx, p, item("b"), nil))
 	equal(t, emulator.lastRegion("create"), east)
 }
@@ -126,14 +104,14 @@ func TestAConflictIsResolvedByThePolicy(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			emulator, ctx := startRegional(t, &c.policy, "--multi-write"), t.Context()
-			emulator.control("POST", "declarations", object{
+			equal(t, emulator.Control("POST", "declarations", object{
 				"kind": "script", "script": "storedProcedure", "database": name, "container": "items", "body": object{"id": "addUp", "body": addUp},
-			})
+			}, nil), nil)
 			inWest, inEast := emulator.itemsFrom(west), emulator.itemsFrom(east)
 			must(inWest.CreateItem(ctx, p, []byte(`{"id": "a", "pk": "p", "n": 5}`), nil))
-			emulator.control("POST", "clock", object{"advanceSeconds": 1})
+			emulator.AdvanceClock(time.Second)
 			must(inEast.CreateItem(ctx, p, []byte(`{"id": "a", "pk": "p", "n": 3}`), nil))
-			emulator.control("POST", "clock", object{"advanceSeconds": 60})
+			emulator.AdvanceClock(time.Minute)
 			equal(t, rows(t, inWest, p, "SELECT VALUE c.n FROM c"), []string{c.winner})
 			equal(t, rows(t, inEast, p, "SELECT VALUE c.n FROM c"), []string{c.winner})
 		})

@@ -14,6 +14,12 @@
 
   <dependencies>
     <dependency>
+      <groupId>cosmolite</groupId>
+      <artifactId>cosmolite-junit</artifactId>
+      <version>0.1.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.azure</groupId>
       <artifactId>azure-cosmos</artifactId>
       <version>4.81.0</version>

@@ -47,7 +47,8 @@ class ChangeFeedTest extends InEachMode {
 
         var key = FeedRange.forLogicalPartition(new PartitionKey("key4"));
         assertEquals(
-                ids(4, 5), read(items, CosmosChangeFeedRequestOptions.createForProcessingFromBeginning(key)).sorted("/id"));
+                ids(4, 5),
+                read(items, CosmosChangeFeedRequestOptions.createForProcessingFromBeginning(key)).sorted("/id"));
     }
 
     @Test
@@ -75,7 +76,8 @@ class ChangeFeedTest extends InEachMode {
         try (var async = Emulator.client(mode).contentResponseOnWriteEnabled(true).buildAsyncClient()) {
             var processor = Processors.builder(async.getDatabase("db"))
                     .options(impatient())
-                    .handleAllVersionsAndDeletesChanges(changes -> changes.forEach(change -> delivered.add(describe(change))))
+                    .handleAllVersionsAndDeletesChanges(changes ->
+                            changes.forEach(change -> delivered.add(describe(change))))
                     .buildChangeFeedProcessor();
             processor.start().block();
             try {

@@ -11,10 +11,8 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Scanner;
 
 /** The emulator that the run script started, and its control API. */
 final class Emulator {
@@ -31,21 +29,6 @@ final class Emulator {
     static CosmosClientBuilder client(ConnectionMode mode) {
         var builder = new CosmosClientBuilder().endpoint(URL).key(KEY);
         return mode == ConnectionMode.GATEWAY ? builder.gatewayMode() : builder;
-    }
-
-    /** A second emulator, with other flags and the same certificate. */
-    record Other(Process process, String url) implements AutoCloseable {
-        static Other start(String flag, String value) throws IOException {
-            var folder = Path.of(System.getenv("EMULATOR_CERT")).getParent().toString();
-            var binary = System.getenv("COSMOLITE_BIN");
-            var process = new ProcessBuilder(binary, "--port", "0", "--cert-dir", folder, flag, value).start();
-            return new Other(process, new Scanner(process.getInputStream()).findWithinHorizon("https://localhost:\\d+", 0));
-        }
-
-        @Override
-        public void close() {
-            process.destroy();
-        }
     }
 
     /** Empties the account, stops throttling and sets the clock back. */
@@ -89,12 +72,8 @@ final class Emulator {
     }
 
     private static JsonNode control(String method, String route, Map<String, Object> body) {
-        return control(URL, method, route, body);
-    }
-
-    static JsonNode control(String url, String method, String route, Map<String, Object> body) {
         try {
-            var request = HttpRequest.newBuilder(URI.create(url).resolve("/_cosmolite/" + route))
+            var request = HttpRequest.newBuilder(URI.create(URL).resolve("/_cosmolite/" + route))
                     .header("authorization", "Bearer " + KEY)
                     .method(method, HttpRequest.BodyPublishers.ofString(JSON.writeValueAsString(body)))
                     .build();

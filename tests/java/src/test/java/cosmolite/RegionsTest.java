@@ -18,13 +18,13 @@ import com.azure.cosmos.models.CosmosStoredProcedureProperties;
 import com.azure.cosmos.models.PartitionKey;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.IOException;
-import java.nio.file.Path;
+import cosmolite.junit.Cosmolite;
+import cosmolite.junit.Emulator.Outage;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.Parameter;
@@ -36,9 +36,10 @@ import reactor.core.publisher.Mono;
 @ParameterizedClass
 @MethodSource("cosmolite.InEachMode#modes")
 @Timeout(120)
+@Cosmolite({"--clock-frozen", "--region", RegionsTest.WEST, "--region", RegionsTest.EAST, "--replication-lag", "10"})
 class RegionsTest {
-    private static final String WEST = "West US";
-    private static final String EAST = "East US";
+    static final String WEST = "West US";
+    static final String EAST = "East US";
     private static final PartitionKey P = new PartitionKey("p");
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String ADD_UP = """
@@ -51,18 +52,20 @@ class RegionsTest {
     ConnectionMode mode;
 
     private final List<CosmosAsyncClient> clients = new ArrayList<>();
-    private Process process;
-    private JsonNode banner;
+    private cosmolite.junit.Emulator emulator;
+
+    @BeforeEach
+    void start(cosmolite.junit.Emulator own) {
+        emulator = own;
+    }
 
     @AfterEach
     void stop() {
         clients.forEach(CosmosAsyncClient::close);
-        process.destroy();
     }
 
     @Test
-    void aSecondClientMissesAWriteUnlessItHasTheToken() throws Exception {
-        start();
+    void aSecondClientMissesAWriteUnlessItHasTheToken() {
         var written = container(clientIn(WEST), "items", null).createItem(item("a", 1)).block();
 
         var reader = clientIn(EAST, WEST).getDatabase("db").getContainer("items");
@@ -73,27 +76,26 @@ class RegionsTest {
     }
 
     @Test
-    void aClientCarriesOnThroughAnOutageAndAFailover() throws Exception {
-        start();
+    void aClientCarriesOnThroughAnOutageAndAFailover() {
         var items = container(clientIn(WEST, EAST), "items", null);
         items.createItem(item("a", 1)).block();
-        control("POST", "clock", Map.of("advanceSeconds", 10));
+        emulator.advanceClock(Duration.ofSeconds(10));
 
-        control("PATCH", "regions/westus", Map.of("status", "down"));
+        emulator.takeRegionDown(WEST, Outage.UNAVAILABLE);
         assertEquals(1, number(items));
         assertEquals(EAST, lastRegion("read"));
         assertEquals(503, refusal(items.createItem(item("b", 2))));
 
-        control("POST", "failover", Map.of("region", EAST, "force", true));
-        control("PATCH", "regions/westus", Map.of("status", "up"));
+        emulator.forceFailOver(EAST);
+        emulator.bringRegionUp(WEST);
         items.createItem(item("b", 2)).block();
         assertEquals(EAST, lastRegion("create"));
     }
 
     @Test
-    void aConflictIsResolvedByThePolicy() throws Exception {
+    @Cosmolite("--multi-write")
+    void aConflictIsResolvedByThePolicy() {
         record Case(String name, ConflictResolutionPolicy policy, int winner, List<Integer> inFeed) {}
-        start("--multi-write");
         CosmosAsyncClient inWest = clientIn(WEST), inEast = clientIn(EAST);
         for (var each : List.of(
                 new Case("time", ConflictResolutionPolicy.createLastWriterWinsPolicy(), 3, List.of()),
@@ -104,9 +106,9 @@ class RegionsTest {
             var east = inEast.getDatabase("db").getContainer(each.name);
             west.getScripts().createStoredProcedure(new CosmosStoredProcedureProperties("addUp", ADD_UP)).block();
             west.createItem(item("a", 5)).block();
-            control("POST", "clock", Map.of("advanceSeconds", 1));
+            emulator.advanceClock(Duration.ofSeconds(1));
             east.createItem(item("a", 3)).block();
-            control("POST", "clock", Map.of("advanceSeconds", 60));
+            emulator.advanceClock(Duration.ofSeconds(60));
             assertEquals(List.of(each.winner, each.winner), List.of(number(west), number(east)), each.name);
 
             var conflicts = east.readAllConflicts(null).collectList().block();
@@ -124,16 +126,6 @@ class RegionsTest {
         }
     }
 
-    private void start(String... flags) throws IOException {
-        var folder = Path.of(System.getenv("EMULATOR_CERT")).getParent().toString();
-        var command = new ArrayList<>(List.of(System.getenv("COSMOLITE_BIN"), "--port", "0", "--cert-dir", folder));
-        command.addAll(List.of("--banner", "json", "--stop-with-stdin", "--clock-frozen"));
-        command.addAll(List.of("--region", WEST, "--region", EAST, "--replication-lag", "10"));
-        command.addAll(List.of(flags));
-        process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
-        banner = JSON.readTree(process.inputReader().readLine());
-    }
-
     private CosmosAsyncClient clientIn(String... preferred) {
         // In Direct mode the SDK would otherwise wait five seconds for a region that is behind.
         var impatient = new SessionRetryOptionsBuilder()
@@ -141,7 +133,7 @@ class RegionsTest {
                 .minTimeoutPerRegion(Duration.ofMillis(100))
                 .build();
         var client = Emulator.client(mode)
-                .endpoint(banner.get("endpoint").asText())
+                .endpoint(emulator.endpoint())
                 .preferredRegions(List.of(preferred))
                 .sessionRetryOptions(impatient)
                 .buildAsyncClient();
@@ -173,15 +165,11 @@ class RegionsTest {
     }
 
     /** The region that was last asked for this operation. */
-    private String lastRegion(String operation) throws Exception {
+    private String lastRegion(String operation) {
         String region = null;
-        for (var entry : control("GET", "requests", Map.of()).get("requests")) {
-            region = entry.get("operation").asText().equals(operation) ? entry.get("region").asText() : region;
+        for (var entry : emulator.requests(0)) {
+            region = entry.operation().equals(operation) ? entry.region() : region;
         }
         return region;
-    }
-
-    private JsonNode control(String method, String route, Map<String, Object> body) {
-        return Emulator.control(banner.get("endpoint").asText(), method, route, body);
     }
 }

@@ -38,7 +38,10 @@ class SortTest extends InEachMode {
         var groups = rows(items, "SELECT c.shelf, SUM(c.n) AS total FROM c GROUP BY c.shelf ORDER BY c.shelf DESC");
         // The SDK keeps its groups in a hash table, which loses their order.
         assertEquals(
-                List.of("{\"shelf\":0,\"total\":135.0}", "{\"shelf\":1,\"total\":145.0}", "{\"shelf\":2,\"total\":155.0}"),
+                List.of(
+                        "{\"shelf\":0,\"total\":135.0}",
+                        "{\"shelf\":1,\"total\":145.0}",
+                        "{\"shelf\":2,\"total\":155.0}"),
                 groups.stream().sorted().toList());
     }
 
@@ -56,7 +59,8 @@ class SortTest extends InEachMode {
         var found = new ArrayList<JsonNode>();
         String token = null;
         do {
-            var pages = items.queryItems(sql, new CosmosQueryRequestOptions(), JsonNode.class).iterableByPage(token, size);
+            var pages = items.queryItems(sql, new CosmosQueryRequestOptions(), JsonNode.class)
+                    .iterableByPage(token, size);
             var page = pages.iterator().next();
             found.addAll(page.getResults());
             token = page.getContinuationToken();

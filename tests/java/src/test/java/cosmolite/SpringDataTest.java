@@ -65,8 +65,8 @@ class SpringDataTest extends InEachMode {
             var converter = application.getBean(MappingCosmosConverter.class);
             var delivered = new LinkedBlockingQueue<String>();
             var processor = Processors.builder(application.getBean(CosmosAsyncClient.class).getDatabase("db"))
-                    .handleLatestVersionChanges(changes ->
-                            changes.forEach(change -> delivered.add(converter.read(Book.class, change.getCurrent()).toString())))
+                    .handleLatestVersionChanges(changes -> changes.forEach(change ->
+                            delivered.add(converter.read(Book.class, change.getCurrent()).toString())))
                     .buildChangeFeedProcessor();
             processor.start().block();
             try {

@@ -27,7 +27,6 @@ import com.azure.cosmos.models.PermissionMode;
 import com.azure.cosmos.models.ThroughputProperties;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -84,7 +83,8 @@ class WalkThroughTest extends InEachMode {
         assertEquals(List.of("435.0"), rows(items, "SELECT VALUE SUM(c.n) FROM c"));
         assertEquals(Set.of("0", "1"), Set.copyOf(rows(items, "SELECT DISTINCT VALUE c.n % 2 FROM c")));
         assertEquals(
-                Collections.nCopies(3, "{\"size\":10}"), rows(items, "SELECT COUNT(1) AS size FROM c GROUP BY c.n % 3"));
+                Collections.nCopies(3, "{\"size\":10}"),
+                rows(items, "SELECT COUNT(1) AS size FROM c GROUP BY c.n % 3"));
     }
 
     @Test
@@ -139,10 +139,11 @@ class WalkThroughTest extends InEachMode {
     }
 
     @Test
-    void readsAtEveryConsistencyLevel() throws IOException {
-        try (var strong = Emulator.Other.start("--consistency", "Strong")) {
+    void readsAtEveryConsistencyLevel() {
+        try (var strong = cosmolite.junit.Emulator.start("--consistency", "Strong")) {
             for (var level : ConsistencyLevel.values()) {
-                try (var reader = Emulator.client(mode).endpoint(strong.url()).consistencyLevel(level).buildClient()) {
+                var builder = Emulator.client(mode).endpoint(strong.endpoint()).consistencyLevel(level);
+                try (var reader = builder.buildClient()) {
                     reader.createDatabase(level.name());
                     reader.getDatabase(level.name()).createContainer("items", "/pk");
                     var items = reader.getDatabase(level.name()).getContainer("items");
@@ -162,7 +163,8 @@ class WalkThroughTest extends InEachMode {
                 .setVersion(PartitionKeyDefinitionVersion.V2)
                 .setPaths(List.of("/pk", "/id"));
         database.createContainer(
-                new CosmosContainerProperties("tree", key), ThroughputProperties.createManualThroughput(THREE_PARTITIONS));
+                new CosmosContainerProperties("tree", key),
+                ThroughputProperties.createManualThroughput(THREE_PARTITIONS));
         var items = database.getContainer("tree");
         List.of(item("a"), item("b"), item("c").put("pk", "q")).forEach(items::createItem);
         var prefix = new CosmosQueryRequestOptions().setPartitionKey(new PartitionKeyBuilder().add("p").build());
@@ -265,7 +267,8 @@ class WalkThroughTest extends InEachMode {
 
     private static List<Integer> createInBulk(CosmosContainer items, Stream<ObjectNode> bodies) {
         var creates = bodies
-                .map(item -> CosmosBulkOperations.getCreateItemOperation(item, new PartitionKey(item.get("pk").asText())))
+                .map(item -> CosmosBulkOperations.getCreateItemOperation(
+                        item, new PartitionKey(item.get("pk").asText())))
                 .toList();
         var statuses = new ArrayList<Integer>();
         items.executeBulkOperations(creates).forEach(result -> statuses.add(result.getResponse().getStatusCode()));
