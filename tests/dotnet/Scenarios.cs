@@ -148,8 +148,12 @@ static partial class Scenarios
     {
         await f.Items.CreateItemAsync(new { id = "a", pk = "p", n = 1, gone = 1, old = 5, list = new[] { 1 } });
         JObject doc = await f.Items.PatchItemAsync<JObject>("a", P, [
-            PatchOperation.Increment("/n", 2), PatchOperation.Set("/text", "x"), PatchOperation.Replace("/text", "y"),
-            PatchOperation.Add("/list/-", 2), PatchOperation.Remove("/gone"), PatchOperation.Move("/old", "/moved")]);
+            PatchOperation.Increment("/n", 2),
+            PatchOperation.Set("/text", "x"),
+            PatchOperation.Replace("/text", "y"),
+            PatchOperation.Add("/list/-", 2),
+            PatchOperation.Remove("/gone"),
+            PatchOperation.Move("/old", "/moved")]);
         Same("3 y 2 False 5", $"{doc["n"]} {doc["text"]} {doc["list"].Count()} {doc.ContainsKey("gone")} {doc["moved"]}", "patched item");
         var never = new PatchItemRequestOptions { FilterPredicate = "from c where c.n = 99" };
         Same(412, await Status(f.Items.PatchItemAsync<Item>("a", P, [PatchOperation.Set("/n", 0)], never)), "false condition");
@@ -305,8 +309,11 @@ static partial class Scenarios
     static async Task Consistency(Fixture f)
     {
         ConsistencyLevel account = (await f.Client.ReadAccountAsync()).Consistency.DefaultConsistencyLevel;
-        ConsistencyLevel[] levels = [ConsistencyLevel.Strong, ConsistencyLevel.BoundedStaleness,
-            ConsistencyLevel.Session, ConsistencyLevel.ConsistentPrefix, ConsistencyLevel.Eventual];
+        ConsistencyLevel[] levels = [ConsistencyLevel.Strong,
+            ConsistencyLevel.BoundedStaleness,
+            ConsistencyLevel.Session,
+            ConsistencyLevel.ConsistentPrefix,
+            ConsistencyLevel.Eventual];
         await f.Items.CreateItemAsync(New("a"));
         foreach (ConsistencyLevel level in levels.SkipWhile(level => level != account))
         {

@@ -116,7 +116,8 @@ class ControlsTest {
 
     @Test
     void theSdkTrustsASecondCertificateToo(Emulator first) throws IOException {
-        try (var second = Emulator.start("--cert-path", System.getenv("OWN_CERTIFICATE")); var other = connect(second)) {
+        try (var second = Emulator.start("--cert-path", System.getenv("OWN_CERTIFICATE"));
+                var other = connect(second)) {
             assertEquals(second.certificate(), Files.readString(second.certificatePath()));
             assertEquals(201, other.createDatabase("shop").getStatusCode());
             connect(first).close();
