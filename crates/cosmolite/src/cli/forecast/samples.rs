@@ -59,7 +59,8 @@ pub(super) fn measure(container: &Container, workload: &Workload) -> Result<Char
 /// The service words a fault in a query as JSON.
 fn sentence(refusal: Error) -> String {
     let wrapped = refusal.text.parse::<Value>().unwrap_or_default();
-    wrapped["errors"][0]["message"].as_str().map_or(refusal.text, str::to_owned)
+    let message = wrapped["errors"][0]["message"].as_str().or(wrapped["Errors"][0].as_str());
+    message.map_or(refusal.text, str::to_owned)
 }
 
 /// The value at each level of the item's partition key, where it has one.
