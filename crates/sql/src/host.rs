@@ -3,6 +3,7 @@
 use cosmolite_model::{Document, Value};
 
 use crate::error::Result;
+use crate::mask::Mask;
 use crate::{ItemPath, OrderKey, Position, Predicate, SearchPolicy, Vector};
 
 /// What the compiler needs to know of a container.
@@ -15,6 +16,11 @@ pub trait Schema {
 
     fn search_policy(&self) -> &SearchPolicy {
         SearchPolicy::DEFAULT
+    }
+
+    /// What the query's rows must hide of each document.
+    fn mask(&self) -> Option<&Mask> {
+        None
     }
 }
 

@@ -53,6 +53,7 @@
 //! | `request`, `datum` | The body of a request; values that stay text for as long as they can |
 //! | `path`, `memory` | Paths into an item; the count of the memory that a query holds |
 //! | `index`, `search` | Sets of keys to look up; the mathematics of vectors, full text and shapes |
+//! | `mask` | What a reader sees in place of masked values |
 //! | `functions` | The table of built-in functions |
 //! | `program` | A query with its names resolved |
 //! | `position` | Places in the order of documents |
@@ -63,6 +64,7 @@
 //! | `query` | The compiled [`Query`] |
 //! | `exec`, `plan` | Pages and continuations; the [`Plan`] by which SDKs query many partitions |
 //! | `condition`, `computed` | The condition of a patch; the rules for computed properties |
+//! | `projection` | The definition of a global secondary index |
 //! | `shape`, `advice` | A query without its values; how it could be written to cost less |
 
 mod access;
@@ -79,11 +81,13 @@ mod host;
 mod index;
 mod like;
 mod limits;
+mod mask;
 mod memory;
 mod path;
 mod plan;
 mod position;
 mod program;
+mod projection;
 mod query;
 mod request;
 mod search;
@@ -99,10 +103,12 @@ pub use error::{Fault, QueryError, Span};
 pub use exec::{Page, PageRequest, Work};
 pub use host::{Environment, Row, Rows, Schema, Schemaless, Source, Udfs};
 pub use index::{Cut, Interval, KeySet, Predicate};
+pub use mask::{Mask, MaskStrategy};
 pub use path::{ItemPath, Step};
 pub use plan::{Features, GatewayOptions, GatewayRefusal, Plan};
 pub use position::Position;
 pub use program::OrderKey;
+pub use projection::picked_properties;
 pub use query::Query;
 pub use request::QuerySpec;
 pub use search::{Language, Metric, SearchPolicy, VECTOR_DATA_TYPES, Vector};

@@ -6,6 +6,7 @@ use cosmolite_model::{Text, Value};
 
 use crate::functions::Function;
 use crate::like::LikePattern;
+use crate::mask::Mask;
 use crate::path::{ItemPath, Step};
 use crate::search::{Language, Metric, Vector};
 use crate::syntax::{BinaryOp, Connective, SubqueryKind, UnaryOp};
@@ -206,6 +207,7 @@ pub(crate) enum Expr {
     Rank,
     Udf(Text, Vec<Expr>),
     Subquery(SubqueryKind, Box<Select>),
+    Masked(Box<(Expr, Mask)>),
 }
 
 impl Expr {

@@ -82,6 +82,11 @@ impl Query {
         self.syntax.distinct || !self.syntax.group_by.is_empty()
     }
 
+    /// Whether the service would answer it by counting entries of an index.
+    pub fn only_counts(&self) -> bool {
+        self.access.only_counts
+    }
+
     /// Whether its outermost select has a `WHERE`.
     pub fn has_filter(&self) -> bool {
         self.syntax.filter.is_some()

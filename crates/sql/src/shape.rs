@@ -40,7 +40,11 @@ fn as_written(mut select: Select) -> Option<Select> {
         // A client fills the last condition in with the place where it resumes the order.
         select.filter = select.filter.and_then(without_last_condition);
     }
+    let unchanged = matches!(select.projection.node, Projection::Value(_)).then(|| row.clone());
     complete_aggregates(&mut row);
+    if unchanged.is_some_and(|value| value == row) {
+        return None;
+    }
     select.projection.node = match *row.kind {
         ExprKind::Name(ref name) if is_only_source(&select, name) => Projection::Star,
         ExprKind::Object(members) => {

@@ -34,6 +34,11 @@ pub enum JsonKind {
 }
 
 impl<'a> JsonView<'a> {
+    /// Takes text that Cosmolite has written itself, without checking it again.
+    pub fn of_canonical(text: &'a str) -> Self {
+        Self::of(text)
+    }
+
     fn of(text: &'a str) -> Self {
         Self { text, outline: None }
     }

@@ -4,6 +4,7 @@
 mod call;
 mod expression;
 mod fold;
+mod masking;
 mod order;
 mod origin;
 mod rank;
@@ -69,22 +70,23 @@ pub(crate) fn bind(
     }
     stages.push(select);
     let slot_count = origins.len();
-    Ok((
-        Program {
-            stages,
-            reads_documents,
-            order,
-            ranking,
-            top,
-            offset_limit,
-            slot_count,
-            udfs,
-            vector_paths,
-            reserved_bytes: binder.reserved_bytes,
-            has_slow_calls: binder.has_slow_calls,
-        },
-        origins,
-    ))
+    let mut program = Program {
+        stages,
+        reads_documents,
+        order,
+        ranking,
+        top,
+        offset_limit,
+        slot_count,
+        udfs,
+        vector_paths,
+        reserved_bytes: binder.reserved_bytes,
+        has_slow_calls: binder.has_slow_calls,
+    };
+    if let Some(mask) = schema.mask() {
+        masking::Masking { mask, origins: &origins }.program(&mut program);
+    }
+    Ok((program, origins))
 }
 
 struct Binder<'a> {
