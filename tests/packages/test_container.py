@@ -200,20 +200,20 @@ def test_init_scripts_create_databases_containers_and_items(start, tmp_path):
         cd lamps
         mkitem --force [{"id": "2"},
                         {"id": "3"}]
-        query "SELECT * FROM c"
+        echo "The lamps are in."
         """
     )
     container = start(ENABLE_INIT_DATA="true")
     lamps = container.client().get_database_client("shop").get_container_client("lamps")
     assert [item.get("maker") for item in lamps.read_all_items()] == ["o'neil # 1;", None, None]
     assert lamps.get_throughput().offer_throughput == 500
-    assert "02-lamps.csh:6: 'query' is not run" in container.log
 
 
 @pytest.mark.parametrize(
     ("command", "words"),
     [
         ("rmdb shop", "does not run 'rmdb'"),
+        ('query "SELECT * FROM c"', "does not run 'query'"),
         ("mkcon c /pk", "give --database"),
         ("mkdb $name", "variables"),
         ("echo '{}' | mkitem", "pipes"),

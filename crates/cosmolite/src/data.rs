@@ -8,10 +8,11 @@ use cosmolite_management::{Keys, ResourceManager, Site};
 use cosmolite_server::Credentials;
 
 use crate::error::StartError;
-use crate::seed::{self, SeedError, Step, Template};
+use crate::seed::{self, Scripts, SeedError, Step, Template};
 
 pub(crate) enum Seed {
-    Folder(Vec<Step>),
+    /// The scripts run after the steps.
+    Folder(Vec<Step>, Option<Scripts>),
     Template(Template),
 }
 
@@ -20,6 +21,11 @@ impl Seed {
         path: Option<&Path>,
         parameters: &[PathBuf],
     ) -> Result<Option<Self>, SeedError> {
+        let scripts = path.and_then(Scripts::find).filter(|_| parameters.is_empty());
+        if let Some((scripts, path)) = scripts.zip(path) {
+            let steps = if path.is_dir() { seed::read_databases(path)? } else { Vec::new() };
+            return Ok(Some(Self::Folder(steps, Some(scripts))));
+        }
         match path {
             Some(file) if file.is_file() => {
                 Ok(Some(Self::Template(Template::read(file, parameters)?)))
@@ -28,14 +34,17 @@ impl Seed {
                 let cause = "--parameters needs a --seed that is a template".to_owned();
                 Err(SeedError { file: None, line: None, cause })
             }
-            folder => Ok(folder.map(seed::read_folder).transpose()?.map(Self::Folder)),
+            folder => {
+                Ok(folder.map(seed::read_folder).transpose()?.map(|it| Self::Folder(it, None)))
+            }
         }
     }
 
     fn apply(&self, account: &Account, site: &dyn Site) -> Result<(), SeedError> {
         let Template { file, template, parameters } = match self {
-            Self::Folder(steps) => {
-                return steps.iter().try_for_each(|step| step.apply(account, false));
+            Self::Folder(steps, scripts) => {
+                steps.iter().try_for_each(|step| step.apply(account, false))?;
+                return scripts.iter().try_for_each(|scripts| scripts.run(account));
             }
             Self::Template(template) => template,
         };

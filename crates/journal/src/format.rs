@@ -7,13 +7,14 @@ use cosmolite_engine::{
     AccountState, Billing, ClockState, Event, ItemState, RangeState, Record, Resource, Settings,
     VersionState,
 };
-use cosmolite_model::{Document, Etag, Rid};
+use cosmolite_model::{Document, Etag, Rid, RidKind};
 use redb::TableDefinition;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) const VERSION: u32 = 2;
-/// A folder keeps this format until it has its first note, so that the first release can open it.
+/// A folder keeps this format until it has a note or an encryption key, so that the first release can
+/// open it.
 pub(crate) const VERSION_WITHOUT_NOTES: u32 = 1;
 
 /// What the engine hands over to be stored.
@@ -21,6 +22,16 @@ pub(crate) enum Entry {
     Record(Record),
     /// A key, and its text unless it is removed.
     Note(String, Option<String>),
+}
+
+impl Entry {
+    pub(crate) fn is_new_in_format_2(&self) -> bool {
+        match self {
+            Self::Note(..) => true,
+            Self::Record(Record::Resource(it)) => it.rid.kind() == RidKind::EncryptionKey,
+            Self::Record(_) => false,
+        }
+    }
 }
 
 /// The bytes of a container's rid.

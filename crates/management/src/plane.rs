@@ -60,9 +60,13 @@ impl Plane<'_> {
         action: MetadataAction,
         options: MetadataOptions,
     ) -> Result<Outcome> {
-        let operation = Operation::Metadata(MetadataCall { feed, action, options });
+        Ok(self.execute(MetadataCall { feed, action, options }).result?)
+    }
+
+    /// As [`Self::run`], with the receipt.
+    pub(crate) fn execute(&self, call: MetadataCall) -> cosmolite_engine::Reply {
         let context = Context { is_operator: true, ..Context::default() };
-        Ok(self.account.execute(&Request { operation, context }).result?)
+        self.account.execute(&Request { operation: Operation::Metadata(call), context })
     }
 
     pub(crate) fn read(&self, feed: MetadataFeed, id: &str) -> Result<Value> {

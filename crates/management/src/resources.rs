@@ -1,4 +1,4 @@
-//! Databases, containers and scripts. Each is the data plane's own document, in an envelope.
+//! Databases, containers, encryption keys and scripts. Each is the data plane's own document, in an envelope.
 
 use cosmolite_engine::{ContainerPath, Declaration, MetadataFeed, Place, ScriptKind, Status};
 use cosmolite_template::member;
@@ -25,6 +25,10 @@ impl Collection {
             ["sqlDatabases", database, "containers"] => (
                 Place::Container { database: database.into() },
                 MetadataFeed::Containers { database: database.into() },
+            ),
+            ["sqlDatabases", database, "clientEncryptionKeys"] => (
+                Place::EncryptionKey { database: database.into() },
+                MetadataFeed::EncryptionKeys { database: database.into() },
             ),
             ["sqlDatabases", database, "containers", container, word] => {
                 let kind = match word {

@@ -1,7 +1,8 @@
 //! The `throughputSettings` of a database or a container, which are its offer.
 
 use cosmolite_engine::{
-    Billing, MetadataAction, MetadataFeed, MetadataOptions, Migration, OfferHeaders, Outcome,
+    Billing, MetadataAction, MetadataCall, MetadataFeed, MetadataOptions, Migration, OfferHeaders,
+    Outcome,
 };
 use cosmolite_template::member;
 use serde_json::{Value, json};
@@ -39,13 +40,14 @@ impl<'a> Throughput<'a> {
     pub(crate) fn put(&self, body: &Value) -> Result<Value> {
         let wanted = required_object(required_object(body, "properties")?, "resource")?;
         let autoscale = member(wanted, "autoscaleSettings");
-        let content = match optional::<i64>(autoscale, "maxThroughput")? {
+        let mut content = match optional::<i64>(autoscale, "maxThroughput")? {
             Some(ru) => json!({ "offerAutopilotSettings": {
                 "maxThroughput": ru,
                 "autoUpgradePolicy": member(autoscale, "autoUpgradePolicy"),
             }}),
             None => json!({ "offerThroughput": optional::<i64>(wanted, "throughput")? }),
         };
+        content["throughputBuckets"] = member(wanted, "throughputBuckets").clone();
         self.replace(content, None)
     }
 
@@ -63,16 +65,20 @@ impl<'a> Throughput<'a> {
     fn run(&self, action: MetadataAction, migration: Option<Migration>) -> Result<Value> {
         let offer = OfferHeaders { migration, ..OfferHeaders::default() };
         let options = MetadataOptions { offer, ..MetadataOptions::default() };
-        let Outcome::Resource(reply) = self.plane.run(MetadataFeed::Offers, action, options)?
-        else {
+        let answer =
+            self.plane.execute(MetadataCall { feed: MetadataFeed::Offers, action, options });
+        let Outcome::Resource(reply) = answer.result? else {
             return Err(Error::not_found("The offer"));
         };
         let offer: Value = serde_json::from_str(reply.document.as_str()).unwrap_or_default();
         let mut resource = json!({
             "throughput": offer["content"]["offerThroughput"],
             "minimumThroughput": reply.min_throughput.map(|ru| ru.to_string()),
-            "offerReplacePending": "false",
+            "offerReplacePending": answer.receipt.offer_replace_pending.to_string(),
         });
+        if let Some(buckets) = offer["content"].get("throughputBuckets") {
+            resource["throughputBuckets"] = buckets.clone();
+        }
         if let Some(settings) = offer["content"].get("offerAutopilotSettings") {
             resource["autoscaleSettings"] = settings.clone();
         }

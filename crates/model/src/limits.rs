@@ -43,3 +43,8 @@ pub const UDFS_MAX: usize = 50;
 /// Databases plus containers in the account.
 pub const CATALOG_ENTRIES_MAX: usize = 500;
 pub const SHARED_OFFER_CONTAINERS_MAX: usize = 25;
+
+/// The most that one logical partition may hold.
+pub const KEY_STORAGE_BYTES_MAX: u64 = 20 << 30;
+/// Their ids run from 1 to this.
+pub const THROUGHPUT_BUCKETS_MAX: u8 = 5;

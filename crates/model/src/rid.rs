@@ -16,6 +16,8 @@ const RID_BASE64: GeneralPurpose =
 /// Set in byte 4 of a container's rid and clear in a user's.
 const CONTAINER_BIT: u8 = 0x80;
 const CHILD_KIND_SHIFT: u32 = 60;
+/// A client encryption key's rid has zero in the place of a user, then its number, and then this.
+const ENCRYPTION_KEY_MARK: [u8; 4] = [2, 0, 0, 0];
 
 /// A resource id: little-endian numbers, each after those of the resource's parents.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -32,6 +34,7 @@ pub enum RidKind {
     User,
     Permission,
     Child(ChildKind),
+    EncryptionKey,
 }
 
 /// What a container holds. The value is the high nibble of a rid's last byte.
@@ -61,12 +64,13 @@ impl RidKind {
     pub fn children(self) -> &'static [Self] {
         use ChildKind::{StoredProcedure, Trigger, Udf};
         match self {
-            Self::Database => &[Self::Container, Self::User],
+            // A container's policy may name a key, so keys come first.
+            Self::Database => &[Self::EncryptionKey, Self::Container, Self::User],
             Self::Container => {
                 &[Self::Child(StoredProcedure), Self::Child(Trigger), Self::Child(Udf)]
             }
             Self::User => &[Self::Permission],
-            Self::Offer | Self::Permission | Self::Child(_) => &[],
+            Self::Offer | Self::Permission | Self::Child(_) | Self::EncryptionKey => &[],
         }
     }
 
@@ -78,6 +82,7 @@ impl RidKind {
             Self::Container => "colls",
             Self::User => "users",
             Self::Permission => "permissions",
+            Self::EncryptionKey => "clientencryptionkeys",
             Self::Child(ChildKind::Item) => "docs",
             Self::Child(ChildKind::Conflict) => "conflicts",
             Self::Child(ChildKind::KeyRange) => "pkranges",
@@ -112,6 +117,10 @@ impl Rid {
         user.extended(&number.to_le_bytes())
     }
 
+    pub fn encryption_key(database: Self, number: u32) -> Self {
+        database.extended(&[0; 4]).extended(&number.to_le_bytes()).extended(&ENCRYPTION_KEY_MARK)
+    }
+
     pub fn child(container: Self, kind: ChildKind, number: u64) -> Self {
         container.extended(&(number | (kind as u64) << CHILD_KIND_SHIFT).to_le_bytes())
     }
@@ -138,7 +147,10 @@ impl Rid {
 
     /// The resource's own number, without its parents' or its kind.
     pub fn number(self) -> u64 {
-        let own = &self.as_bytes()[self.parent_len()..];
+        let own = match self.is_encryption_key() {
+            true => &self.bytes[8..12],
+            false => &self.as_bytes()[self.parent_len()..],
+        };
         let number = own.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte));
         number & ((1 << CHILD_KIND_SHIFT) - 1)
     }
@@ -179,9 +191,14 @@ impl Rid {
     fn parent_len(self) -> usize {
         match self.len {
             8 => 4,
+            16 if self.is_encryption_key() => 4,
             16 => 8,
             _ => 0,
         }
+    }
+
+    fn is_encryption_key(self) -> bool {
+        self.bytes[4..8] == [0; 4] && self.bytes[12..] == ENCRYPTION_KEY_MARK
     }
 
     fn checked_kind(self) -> Option<RidKind> {
@@ -190,6 +207,7 @@ impl Rid {
             (4, _) => Some(RidKind::Database),
             (8, true) => Some(RidKind::Container),
             (8, false) => Some(RidKind::User),
+            (16, false) if self.is_encryption_key() => Some(RidKind::EncryptionKey),
             (16, false) => Some(RidKind::Permission),
             (16, true) => {
                 let nibble = self.bytes[15] >> 4;

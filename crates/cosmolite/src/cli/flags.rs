@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 use std::path::PathBuf;
 
+use super::feature_flags::FeatureFlags;
 use super::log::LogLevel;
 use super::region_flags::RegionFlags;
 use super::time::{parse_date, parse_duration};
@@ -43,6 +44,8 @@ pub(super) struct Host(pub(super) Option<IpAddr>);
 pub(super) struct ServeFlags {
     #[command(flatten)]
     account: AccountFlags,
+    #[command(flatten)]
+    features: FeatureFlags,
     #[command(flatten)]
     regions: RegionFlags,
     #[command(flatten)]
@@ -106,8 +109,8 @@ struct DataFlags {
     #[arg(long, env = "COSMOLITE_DATA_PATH", value_name = "DIR")]
     data_path: Option<PathBuf>,
 
-    /// Start with what this folder or this Bicep or JSON template holds, and return to it on
-    /// 'reset'. A --data-path that has data keeps it
+    /// Start with what this folder, Bicep or JSON template, or .csh script holds, and return to it
+    /// on 'reset'. A --data-path that has data keeps it
     #[arg(long, env = "COSMOLITE_SEED", value_name = "PATH")]
     seed: Option<PathBuf>,
 
@@ -194,6 +197,7 @@ impl ServeFlags {
             account: AccountConfig {
                 disable_local_auth: self.access.disable_local_auth,
                 role_assignments: self.access.role.clone(),
+                features: self.features.into(),
                 ..self.account.into_config()
             },
             server: self.access.into_config(target.key.unwrap_or_default())?,

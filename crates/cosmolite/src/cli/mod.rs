@@ -6,9 +6,9 @@
 //! |---|---|
 //! | `table`, `time` | Columns, durations and dates as text |
 //! | `operands`, `text_file`, `output` | The words after a subcommand; files that people edit; results |
-//! | `log`, `stop`, `trust` | The log; what tells a server to stop; lists of trusted certificates |
+//! | `log`, `stop`, `trust`, `java_trust` | The log; what tells a server to stop; lists of trusted certificates |
 //! | `azure` | The settings for the Azure CLI, Terraform and credentials |
-//! | `region_flags` | The flags that give the account its regions |
+//! | `region_flags`, `feature_flags` | The flags that give the account its regions, and its optional features |
 //! | `flags`, `environment` | The flags that subcommands share, and unknown variables |
 //! | `config_file` | `cosmolite.toml` |
 //! | `rest` | Signed HTTP requests |
@@ -29,6 +29,7 @@ mod container;
 mod cost;
 mod environment;
 mod exec;
+mod feature_flags;
 mod flags;
 mod forecast;
 mod java_trust;

@@ -15,10 +15,11 @@
 //! | `error` | A cause, with its file and line |
 //! | `text`, `layout`, `names` | Bytes as text, the names of files, and ids as file names |
 //! | `wrappers`, `settings`, `bicep` | Where a file's items are, typos in its settings, and the Bicep compiler |
-//! | `ids` | The ids that items lack |
+//! | `ids`, `statements` | The ids that items lack; the commands of a shell script |
 //! | `item_file` | A file of items |
 //! | `step` | What one file asks for |
-//! | `read`, `write`, `template` | A whole folder, and a template that stands in for one |
+//! | `read`, `write` | A whole folder |
+//! | `template`, `shell` | A template, or scripts, in the place of a folder |
 
 mod bicep;
 mod error;
@@ -28,6 +29,8 @@ mod layout;
 mod names;
 mod read;
 mod settings;
+mod shell;
+mod statements;
 mod step;
 mod template;
 mod text;
@@ -37,8 +40,10 @@ mod write;
 pub use error::SeedError;
 pub use ids::IdRepairs;
 pub use item_file::ItemFile;
+pub(crate) use read::read_databases;
 pub use read::read_folder;
 pub use settings::{check as check_settings, hint};
+pub use shell::Scripts;
 pub use step::{Action, Step};
 pub use template::Template;
 pub use text::read as read_text;

@@ -28,6 +28,14 @@ pub fn read_folder(seed: &Path) -> Result<Vec<Step>, SeedError> {
     Ok(steps.0)
 }
 
+/// As [`read_folder`], for the databases that lie beside some scripts.
+pub(crate) fn read_databases(seed: &Path) -> Result<Vec<Step>, SeedError> {
+    let mut steps = Steps(Vec::new());
+    let mut folders = visible_entries(seed)?.into_iter().filter(|entry| entry.is_dir());
+    folders.try_for_each(|folder| steps.database(&folder))?;
+    Ok(steps.0)
+}
+
 struct Steps(Vec<Step>);
 
 impl Steps {
@@ -37,16 +45,30 @@ impl Steps {
         settings::check("database", &mut body, &file)?;
         let database = identify(&mut body, folder);
         let users = take_list(&mut body, "users");
+        let keys = take_list(&mut body, "clientEncryptionKeys");
         self.declare(&file, Place::Database, body);
+        for key in keys {
+            self.declare(&file, Place::EncryptionKey { database: database.clone() }, key);
+        }
+        // A global secondary index comes after its source.
+        let mut indexes = Self(Vec::new());
         for entry in entries(folder)?.into_iter().filter(|entry| *entry != file) {
             expect_folder(
                 &entry,
                 "a database holds database.json and a folder for each container",
             )?;
-            self.container(&entry, &database)?;
+            let mut own = Self(Vec::new());
+            own.container(&entry, &database)?;
+            let steps = if own.declares_an_index() { &mut indexes } else { &mut *self };
+            steps.0.extend(own.0);
         }
+        self.0.extend(indexes.0);
         users.into_iter().for_each(|user| self.user(&file, &database, user));
         Ok(())
+    }
+
+    fn declares_an_index(&self) -> bool {
+        matches!(self.0.first(), Some(Step { action: Action::Declare(it), .. }) if it.is_secondary_index())
     }
 
     fn user(&mut self, file: &Path, database: &str, mut body: Value) {
@@ -161,7 +183,7 @@ fn read_object(file: &Path) -> Result<Value, SeedError> {
 }
 
 /// By name, so that items get the same rids and order on every system.
-fn entries(folder: &Path) -> Result<Vec<PathBuf>, SeedError> {
+fn visible_entries(folder: &Path) -> Result<Vec<PathBuf>, SeedError> {
     let listed =
         fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<_> = listed.map_err(|error| {
@@ -174,10 +196,15 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>, SeedError> {
         !(is_hidden(path) || path.is_file() && has_extension(path, &NOTE_EXTENSIONS))
     });
     paths.sort();
+    Ok(paths)
+}
+
+fn entries(folder: &Path) -> Result<Vec<PathBuf>, SeedError> {
+    let paths = visible_entries(folder)?;
     if let Some(script) = paths.iter().find(|path| path.is_file() && has_extension(path, &["csh"]))
     {
-        let cause = "Cosmolite does not run Cosmos DB Shell scripts (.csh); give each container a \
-                     folder with container.json and its items";
+        let cause = "a Cosmos DB Shell script (.csh) runs only when --seed names it, or the folder \
+                     that it is in";
         return Err(SeedError::in_file(script)(cause));
     }
     Ok(paths)

@@ -46,7 +46,7 @@ impl FolderWriter {
             let id = text_of(body, "id");
             match place {
                 Place::Database => {
-                    let body = with_users(body, id, declarations);
+                    let body = with_users_and_keys(body, id, declarations);
                     write(&self.folder(&[id]).join(DATABASE_FILE), &format!("{body:#}\n"))?;
                 }
                 Place::Container { database } => write(
@@ -57,7 +57,7 @@ impl FolderWriter {
                     let folder = self.folder(&[database, container]);
                     self.write_script(folder, *script, body)?;
                 }
-                Place::User { .. } | Place::Permission { .. } => {}
+                Place::User { .. } | Place::Permission { .. } | Place::EncryptionKey { .. } => {}
             }
         }
         Ok(())
@@ -93,7 +93,7 @@ impl FolderWriter {
     }
 }
 
-fn with_users(body: &Value, database: &str, declarations: &[Declaration]) -> Value {
+fn with_users_and_keys(body: &Value, database: &str, declarations: &[Declaration]) -> Value {
     let nest = |parent: &Value, name: &str, children: Vec<Value>| {
         let mut parent = parent.clone();
         if !children.is_empty() {
@@ -112,7 +112,8 @@ fn with_users(body: &Value, database: &str, declarations: &[Declaration]) -> Val
             Place::Permission { database: database.into(), user: text_of(user, "id").into() };
         nest(user, "permissions", at(place).cloned().collect())
     });
-    nest(body, "users", users.collect())
+    let keys = at(Place::EncryptionKey { database: database.into() }).cloned();
+    nest(&nest(body, "users", users.collect()), "clientEncryptionKeys", keys.collect())
 }
 
 fn write(file: &Path, content: &str) -> Result<(), SeedError> {

@@ -136,7 +136,7 @@ fn a_bad_seed_is_named_and_nothing_of_it_is_loaded() {
             ("shop/database.json", r#"{"users":[{"id":"ann","permisions":[]}]}"#),
             "'users.permisions' is not a setting; did you mean 'permissions'?",
         ),
-        (("01-shop.csh", "mkdb shop"), "does not run Cosmos DB Shell scripts"),
+        (("shop/01.csh", "mkdb shop"), "runs only when --seed names it"),
         (("shop/undefined/items.json", "[]"), "it has no container.json"),
     ] {
         let seed = folder(&[ORDERS_FILE, ITEMS_FILE, bad]);
@@ -298,4 +298,53 @@ fn items_are_imported_from_a_pipe() {
     drop(writer);
     let mut import = served.client(&["import", "/dev/stdin", "d", "c"]);
     assert_eq!(stdout_of(import.stdin(reader)), "Imported 2 items.\n");
+}
+
+#[test]
+fn shell_scripts_seed_alone_or_after_the_folders_beside_them() {
+    let own = "mkdb lab\ncd lab\nmkcon runs /id\nmkitem -container runs '{\"id\": \"r\"}'\n";
+    let more = "mkitem --database shop --container orders {\"id\": \"3\", \"pk\": \"a\"}";
+    let seed = folder(&[ORDERS_FILE, ITEMS_FILE, ("01.csh", own), ("02.csh", more)]);
+    let count =
+        |served: &Served, path| served.run(&["query", path, "SELECT VALUE COUNT(1) FROM c"]);
+    let served = Served::start(&["--seed", text(seed.path())]);
+    assert_eq!([count(&served, "lab/runs"), count(&served, "shop/orders")], ["1\n", "3\n"]);
+    let served = Served::start(&["--seed", text(&seed.path().join("01.csh"))]);
+    assert_eq!(count(&served, "lab/runs"), "1\n");
+    let bad = folder(&[("01.csh", "mkdb lab\nls")]);
+    let mut start = cosmolite(&["--port", "0", "--seed", text(bad.path())]);
+    assert_fails(&mut start, "01.csh:2: Cosmolite does not run 'ls'");
+}
+
+#[test]
+fn an_export_keeps_indexes_encryption_keys_masks_and_buckets() {
+    let database = json!({ "clientEncryptionKeys": [{
+        "id": "k",
+        "encryptionAlgorithm": "AEAD_AES_256_CBC_HMAC_SHA256",
+        "wrappedDataEncryptionKey": "AAEC",
+        "keyWrapMetadata": { "name": "k" },
+    }]});
+    let orders = json!({
+        "partitionKey": "/pk",
+        "throughputBuckets": [{ "id": 2, "maxThroughputPercentage": 30 }],
+        "dataMaskingPolicy": { "includedPaths": [{ "path": "/n" }] },
+        "clientEncryptionPolicy": { "includedPaths": [{ "path": "/card", "clientEncryptionKeyId": "k" }] },
+    });
+    let index = json!({ "partitionKey": "/n", "globalSecondaryIndexDefinition":
+        { "sourceCollectionId": "orders", "definition": "SELECT c.n FROM c" } });
+    let seed = folder(&[
+        ("shop/database.json", &database.to_string()),
+        ("shop/by-n/container.json", &index.to_string()),
+        ("shop/orders/container.json", &orders.to_string()),
+        ITEMS_FILE,
+    ]);
+    let first = export(&Served::start(&["--seed", text(seed.path())]));
+    let served = Served::start(&["--seed", text(first.path())]);
+    assert_eq!(served.run(&["query", "shop/by-n", "SELECT VALUE SUM(c.n) FROM c"]), "3\n");
+    let files = contents(first.path(), Path::new(""));
+    assert_eq!(files, contents(export(&served).path(), Path::new("")));
+    assert!(files[Path::new("shop/database.json")].contains("AAEC"));
+    for member in ["throughputBuckets", "dataMaskingPolicy", "clientEncryptionPolicy"] {
+        assert!(files[Path::new("shop/orders/container.json")].contains(member));
+    }
 }

@@ -1,9 +1,14 @@
 //! What each kind of credential may do. Whether a credential is genuine is the server's business.
 
+mod masking;
 mod policy;
 
-use cosmolite_model::{ChildKind, Epk, EpkRange, PartitionKey, Rid, RidKind};
+use std::sync::Arc;
 
+use cosmolite_model::{ChildKind, Epk, EpkRange, PartitionKey, Rid, RidKind};
+use cosmolite_sql::Mask;
+
+pub(crate) use self::masking::{masked, masked_outcome, needs_unmask};
 pub(crate) use self::policy::{authorize, authorize_discovery};
 
 use crate::catalog::{Catalog, Container, Entry, Feed};
@@ -19,6 +24,8 @@ pub(crate) struct AccessScope {
     keys: Option<EpkRange>,
     /// The id or rid of the one item that a token is for.
     item: Option<String>,
+    /// What the caller must not see of an item.
+    pub(crate) mask: Option<Arc<Mask>>,
 }
 
 impl AccessScope {
@@ -90,13 +97,15 @@ pub(crate) fn check_intended(container: &Container, context: &Context) -> Result
 
 /// Checks a call on items.
 pub(crate) fn check_data(
-    principal: &Principal,
+    context: &Context,
     catalog: &Catalog,
     container: &Container,
     writes: bool,
 ) -> Result<AccessScope> {
-    let Principal::ResourceToken(grant) = principal else {
-        return check_account_key(principal, writes).map(|()| AccessScope::default());
+    let Principal::ResourceToken(grant) = &context.principal else {
+        check_account_key(&context.principal, writes)?;
+        let mask = policy::mask_for(catalog, context, container.rid());
+        return Ok(AccessScope { mask, ..AccessScope::default() });
     };
     let item = match link_below(grant, catalog, container.rid(), writes)?[..] {
         [] => None,
@@ -105,7 +114,7 @@ pub(crate) fn check_data(
     };
     let key = grant.key.as_deref().map(PartitionKey::parse).transpose()?;
     let keys = container.key.range(key.as_ref()).map_err(|_| Error::insufficient_permissions())?;
-    Ok(AccessScope { keys, item })
+    Ok(AccessScope { keys, item, mask: None })
 }
 
 /// `target` is the resource that the action names, if there is one.
@@ -120,6 +129,10 @@ pub(crate) fn check_metadata(
     // Roles have been checked already, and one of them allows the delete of a conflict.
     let has_roles = context.principal_id().is_some();
     let is_management = matches!(feed.kind, RidKind::User | RidKind::Permission | RidKind::Offer);
+    let is_masked = |container| policy::mask_for(catalog, context, container).is_some();
+    if feed.kind == RidKind::Child(ChildKind::Conflict) && feed.parent.is_some_and(is_masked) {
+        return Err(needs_unmask("its conflicts"));
+    }
     match principal {
         Principal::Entra if is_management || writes && !has_roles => {
             let text = "Request blocked by Auth: the given request cannot be authorized by an AAD \

@@ -2,10 +2,13 @@
 //!
 //! They come before any lookup, as on the service, so a refusal does not tell what exists.
 
-use cosmolite_model::Text;
+use std::sync::Arc;
+
+use cosmolite_model::{Rid, Text};
+use cosmolite_sql::Mask;
 use smallvec::SmallVec;
 
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Feed};
 use crate::{
     ContainerPath, Context, DataAction, DataCall, Error, ItemAction, MetadataAction, MetadataCall,
     MetadataFeed, Name, Operation, Principal, Result, Status, substatus,
@@ -43,6 +46,14 @@ pub(crate) fn authorize_discovery(
     }
 }
 
+/// The container's mask, if the caller has a token whose roles do not lift it.
+pub(super) fn mask_for(catalog: &Catalog, context: &Context, container: Rid) -> Option<Arc<Mask>> {
+    let holder = Holder { catalog, principal: context.principal_id()? };
+    let mask = catalog.get(container)?.definition()?.mask.as_ref()?;
+    let names = [container.parent()?, container].map(Name::Rid);
+    holder.may(DataAction::Unmask, &names.each_ref()).is_err().then(|| Arc::clone(mask))
+}
+
 fn check_key(catalog: &Catalog, context: &Context, operation: Option<&Operation>) -> Result<()> {
     let options = &catalog.properties.options;
     if !(options.disable_local_auth || options.disable_key_metadata_writes)
@@ -56,10 +67,13 @@ fn check_key(catalog: &Catalog, context: &Context, operation: Option<&Operation>
         let refusal = Error::plain(Status::Unauthorized, text);
         return Err(refusal.with_substatus(substatus::LOCAL_AUTH_DISABLED));
     }
-    use MetadataFeed::{Containers, Databases, Offers};
+    use MetadataFeed::{Containers, Databases, EncryptionKeys, Offers};
     match operation {
         Some(Operation::Metadata(
-            call @ MetadataCall { feed: Databases | Containers { .. } | Offers, .. },
+            call @ MetadataCall {
+                feed: Databases | Containers { .. } | EncryptionKeys { .. } | Offers,
+                ..
+            },
         )) if call.action.writes() => {
             let (verb, feed) = (verb(&call.action), call.feed.kind().feed());
             let text = format!(
@@ -118,6 +132,17 @@ impl Holder<'_> {
         let names: Vec<_> = match feed {
             MetadataFeed::Conflicts { container } => {
                 return self.may_on(DataAction::ManageConflicts, container);
+            }
+            // An SDK reads the keys of a container that it may use, and they are wrapped.
+            MetadataFeed::EncryptionKeys { database } if !action.writes() => {
+                let feed = Feed::DATABASES;
+                let id = self.catalog.find(feed, database).map(|entry| &entry.resource.id);
+                let roles = &self.catalog.properties.roles;
+                let mut scopes = roles.scopes(self.principal, DataAction::ReadMetadata);
+                if id.is_some_and(|id| scopes.any(|scope| scope.is_in_database(id))) {
+                    return Ok(());
+                }
+                vec![database]
             }
             MetadataFeed::Databases if !action.writes() => name.into_iter().collect(),
             MetadataFeed::Containers { database } if !action.writes() => {

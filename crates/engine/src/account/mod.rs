@@ -10,8 +10,8 @@ use cosmolite_model::{Rid, Text};
 use crate::admin::recovery::{self, OpenError};
 use crate::admin::snapshots::{self, Snapshot, Snapshots};
 use crate::admin::{absence, regions, report, transfer};
-use crate::catalog::Shared;
 use crate::catalog::notes::Notes;
+use crate::catalog::{Maintenance, Shared};
 use crate::support::clock::Clock;
 use crate::support::halt::until_done;
 use crate::support::recorder::Recorder;
@@ -148,15 +148,22 @@ impl Account {
 
     /// Nothing is purged after this has frozen the clock and returned.
     pub fn set_frozen(&self, frozen: bool) {
-        let Ok(()) = self.move_clock(|clock| {
-            clock.set_frozen(frozen);
-            Ok::<_, std::convert::Infallible>(())
-        });
+        self.move_clock(&self.shared.maintenance(), |clock| clock.set_frozen(frozen));
     }
 
     /// Lets that many seconds pass with no requests. Blocks until the purge has done what they pay for.
     pub fn advance_clock(&self, secs: u64) -> Result<()> {
-        self.move_clock(|clock| self.check_writable().and_then(|()| clock.advance(secs)))
+        let alone = self.shared.maintenance();
+        self.check_writable()?;
+        self.shared.clock.check_room(secs)?;
+        let mut now = self.clock().now;
+        let end = now.saturating_add(secs as u32);
+        while let Some(pause) = background::next_pause(&self.shared, now, end) {
+            self.move_clock(&alone, |clock| clock.advance(pause - now));
+            now = pause;
+        }
+        self.move_clock(&alone, |clock| clock.advance(end - now));
+        Ok(())
     }
 
     /// Does the background work that is due on the emulator's clock. Call it as each second ends.
@@ -252,7 +259,7 @@ impl Account {
         items: &[T],
         only_check: bool,
     ) -> Result<(), ImportError> {
-        ops::txn::import(&self.shared, path, items, only_check, false)
+        ops::import(&self.shared, path, items, only_check, false)
     }
 
     /// As [`Self::import_items`], but an item that has a `_ts` keeps it, and so its age.
@@ -262,7 +269,7 @@ impl Account {
         items: &[T],
         only_check: bool,
     ) -> Result<(), ImportError> {
-        ops::txn::import(&self.shared, path, items, only_check, true)
+        ops::import(&self.shared, path, items, only_check, true)
     }
 
     /// Start with `first` at 0. It may block.
@@ -289,12 +296,11 @@ impl Account {
         Ok(absence::explain(self.shared.catalog().container(path)?, misses, self.clock().now))
     }
 
-    fn move_clock<E>(&self, change: impl FnOnce(&Clock) -> Result<(), E>) -> Result<(), E> {
-        let (maintenance, writer) = (self.shared.maintenance(), self.shared.writer());
-        change(&self.shared.clock)?;
+    fn move_clock(&self, alone: &Maintenance<'_>, change: impl FnOnce(&Clock)) {
+        let writer = self.shared.writer();
+        change(&self.shared.clock);
         writer.publish_state(self.settings());
         drop(writer);
-        background::tick(&self.shared, &maintenance);
-        Ok(())
+        background::tick(&self.shared, alone);
     }
 }

@@ -25,7 +25,7 @@ pub(crate) fn explain(container: &Container, misses: &[Miss], now: u32) -> Vec<O
     for item in contents.partitions.iter().flat_map(|partition| partition.items()) {
         if let Some(found) = holders.get_mut(&item.id)
             && found.len() < HOLDERS_PER_ID
-            && !item.is_expired(&contents.definition.ttl, now)
+            && !item.is_hidden(&contents.definition, now)
         {
             found.push(item);
         }

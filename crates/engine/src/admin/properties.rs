@@ -5,9 +5,8 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::regions;
-use crate::catalog::{AccountProperties, Catalog, Entry, Shared, Spec};
+use crate::catalog::{AccountProperties, Catalog, Shared};
 use crate::ops::replication;
-use crate::schema::Definition;
 use crate::{AccountOptions, Error, RegionLayout, Result, RoleChange};
 
 const ANNOTATIONS_MAX: usize = 2000;
@@ -89,17 +88,6 @@ fn edit(shared: &Shared, change: impl FnOnce(&mut AccountProperties) -> Result<(
 
 /// Whether a container keeps history is part of its definition.
 fn follow_backup_policy(catalog: &mut Catalog) -> Result<()> {
-    let keeps_history = catalog.properties.options.continuous_backup;
-    let containers: Vec<_> = catalog.containers().cloned().collect();
-    for container in containers {
-        let Some(old) = catalog.get(container.rid()) else { continue };
-        let definition = Arc::new(Definition::parse(&old.body, None, keeps_history)?);
-        let (resource, body) = (Arc::clone(&old.resource), old.body.clone());
-        catalog.put(Arc::new(Entry {
-            resource,
-            body,
-            spec: Spec::Container(container, definition),
-        }));
-    }
-    Ok(())
+    let containers: Vec<_> = catalog.containers().map(|container| container.rid()).collect();
+    containers.into_iter().try_for_each(|container| catalog.redefine(container))
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use cosmolite_model::{ChildKind, Rid, RidKind};
 use foldhash::HashMap;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::regions;
 use crate::catalog::notes::{self, Notes};
 use crate::catalog::{Catalog, Container, Entry, OptionsNote, Provision, Shared, Spec};
 use crate::metering::{Meter, Offer};
-use crate::schema::{Definition, Script, permission};
+use crate::schema::{Script, permission};
 use crate::store::Tentative;
 use crate::{
     AccountOptions, AccountState, Billing, ContainerImage, Error, Image, RegionId, Resource,
@@ -99,7 +99,7 @@ pub(crate) fn load(
         regions::reconfigure(shared);
     }
     // A crash may have come between a rise of throughput and its splits.
-    shared.catalog().provisions().for_each(|provision| shared.split_to_fit(provision));
+    shared.catalog().provisions().for_each(|provision| shared.split_to_fit(provision, None));
     background::tick(shared, &shared.maintenance());
     Ok(())
 }
@@ -157,22 +157,11 @@ fn resume(shared: &Shared, state: AccountState) -> Settings {
 }
 
 fn resume_options(now: AccountOptions, noted: &OptionsNote) -> AccountOptions {
-    let OptionsNote { options: stored, configured: then } = *noted;
-    AccountOptions {
-        billing: newer(now.billing, then.billing, stored.billing),
-        consistency: newer(now.consistency, then.consistency, stored.consistency),
-        continuous_backup: newer(
-            now.continuous_backup,
-            then.continuous_backup,
-            stored.continuous_backup,
-        ),
-        disable_local_auth: newer(
-            now.disable_local_auth,
-            then.disable_local_auth,
-            stored.disable_local_auth,
-        ),
-        ..stored
+    let [now, then, mut options] = [now, noted.configured, noted.options].map(|it| json!(it));
+    for (name, stored) in options.as_object_mut().into_iter().flatten() {
+        *stored = newer(&now[name], &then[name], stored).clone();
     }
+    serde_json::from_value(options).unwrap_or(noted.options)
 }
 
 /// A flag that has changed since the last start is a newer wish than what was set while running.
@@ -191,7 +180,10 @@ fn entry(
     members.retain(|name, _| !name.starts_with('_'));
     let (body, now) = (Value::Object(members), shared.clock.now().second());
     let spec = match resource.rid.kind() {
-        RidKind::Database | RidKind::User | RidKind::Child(ChildKind::Conflict) => Spec::Plain,
+        RidKind::Database
+        | RidKind::User
+        | RidKind::EncryptionKey
+        | RidKind::Child(ChildKind::Conflict) => Spec::Plain,
         RidKind::Offer => {
             Spec::Offer(provision(&body, now).ok_or_else(|| Error::bad_request("no throughput"))?)
         }
@@ -201,8 +193,7 @@ fn entry(
             let image = image
                 .filter(|it| !it.ranges.is_empty())
                 .ok_or_else(|| Error::bad_request("no key ranges"))?;
-            let continuous_backup = catalog.properties.options.continuous_backup;
-            let definition = Arc::new(Definition::parse(&body, None, continuous_backup)?);
+            let definition = Arc::new(catalog.define(resource.rid, &body)?);
             let (owner, meter) =
                 (catalog.describe_as(resource.rid, &resource.id), meter(catalog, &image, now));
             Spec::Container(
@@ -220,11 +211,9 @@ fn provision(body: &Value, now: u32) -> Option<Provision> {
     let shared = owner.kind() == RidKind::Database;
     // A container's own meter follows its key ranges, once those are loaded.
     let partitions = if shared { offer.partitions_ever_needed() } else { 1 };
-    Some(Provision {
-        owner,
-        meter: Arc::new(Meter::new(offer.throughput(), partitions, shared, now)),
-        offer,
-    })
+    let meter = Meter::new(offer.throughput(), partitions, shared, now);
+    meter.follow_offer(&offer, now);
+    Some(Provision { owner, meter: Arc::new(meter), offer })
 }
 
 fn meter(catalog: &Catalog, container: &ContainerImage, now: u32) -> Arc<Meter> {

@@ -3,11 +3,12 @@
 use std::ops::Add;
 
 use crate::catalog::{Catalog, Container, Shared};
-use crate::ops::replication;
+use crate::ops::{replication, secondary_index};
 use crate::{BillEstimate, Billing, Charge, ContainerStats, Prices, Region, RegionStats, Stats};
 
 pub(crate) fn stats(shared: &Shared) -> Stats {
     replication::catch_up_all(shared);
+    secondary_index::catch_up_all(shared, None);
     let (catalog, clock, prices) = (shared.catalog(), shared.clock.reading(), shared.config.prices);
     let bills = catalog.meters().into_iter().map(|(meter, _)| meter.estimate(clock.now, prices));
     let estimated_bill = bills.fold(catalog.closed_bills, Add::add);

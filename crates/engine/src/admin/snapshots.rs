@@ -99,7 +99,7 @@ pub(crate) fn restore(shared: &Shared, snapshot: Option<&Snapshot>) -> Result<()
 fn restart_meters(shared: &Shared, catalog: &Catalog) {
     let now = shared.clock.now();
     for provision in catalog.provisions() {
-        provision.meter.set_throughput(provision.offer.throughput(), 1, now.second());
+        provision.meter.follow_offer(&provision.offer, now.second());
         provision.meter.follow_regions(&catalog.properties.topology, now.second());
     }
     catalog.meters().iter().for_each(|(meter, _)| meter.restart(now));

@@ -30,8 +30,9 @@ pub(crate) fn export_items(
 ) -> Result<ExportPage> {
     replication::catch_up_all(shared);
     let contents = shared.catalog().container(path)?.replica.read(State::snapshot);
-    let view = View { contents, keys: EpkRange::full(), now: shared.clock.now().second() };
+    let view = View::new(contents, EpkRange::full(), shared.clock.now().second());
     let mut page = ExportPage::default();
+
     for item in view.scan(first) {
         if page.lines.len() >= PAGE_BYTES_MAX {
             page.next = Some(item.number);
@@ -50,7 +51,9 @@ pub(crate) fn export_items(
 fn check_members(Declaration { place, body }: &Declaration) -> Result<()> {
     let settings: Vec<_> = match place {
         Place::Database => Vec::new(),
-        Place::Container { .. } => Definition::member_names().collect(),
+        Place::Container { .. } => {
+            Definition::member_names().chain([Declaration::THROUGHPUT_BUCKETS]).collect()
+        }
         _ => return Ok(()),
     };
     let known =
@@ -83,6 +86,7 @@ fn place_of(catalog: &Catalog, rid: Rid) -> Option<Place> {
     Some(match rid.kind() {
         RidKind::Database => Place::Database,
         RidKind::Container => Place::Container { database: ids.next()? },
+        RidKind::EncryptionKey => Place::EncryptionKey { database: ids.next()? },
         RidKind::User => Place::User { database: ids.next()? },
         RidKind::Permission => Place::Permission { database: ids.next()?, user: ids.next()? },
         kind => {
@@ -105,6 +109,15 @@ fn body_of(catalog: &Catalog, entry: &Entry) -> Value {
         }
         None => {}
     }
+    if let Some(buckets) = catalog.provision(entry.rid()).and_then(|it| it.offer.listed_buckets()) {
+        body[Declaration::THROUGHPUT_BUCKETS] = buckets;
+    }
+    for name in Declaration::INDEX_MEMBERS {
+        if let Some(index) = body.get_mut(name).and_then(Value::as_object_mut) {
+            index.retain(|name, _| !["sourceCollectionRid", "status"].contains(&name.as_str()));
+        }
+    }
+    body.as_object_mut().into_iter().for_each(|it| it.retain(|name, _| !name.starts_with('_')));
     // Rids do not travel, so a permission names its container instead.
     if let Some(link) = entry.grant().and_then(|grant| link_by_names(catalog, &grant.resource)) {
         body["resource"] = link.into();

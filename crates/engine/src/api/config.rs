@@ -32,6 +32,7 @@ pub struct Config {
     pub disable_local_auth: bool,
     /// These hold from the start and after a reset. They are not stored.
     pub role_assignments: Vec<RoleAssignment>,
+    pub features: super::Features,
 }
 
 impl Config {
@@ -50,6 +51,7 @@ impl Config {
             regions: RegionsConfig::default(),
             disable_local_auth: false,
             role_assignments: Vec::new(),
+            features: Default::default(),
         }
     }
 }

@@ -23,6 +23,7 @@ pub enum MetadataFeed {
     Scripts { container: ContainerPath, kind: ScriptKind },
     Conflicts { container: ContainerPath },
     Offers,
+    EncryptionKeys { database: Name },
 }
 
 impl MetadataFeed {
@@ -36,6 +37,7 @@ impl MetadataFeed {
             Self::Scripts { kind, .. } => kind.rid_kind(),
             Self::Conflicts { .. } => RidKind::Child(ChildKind::Conflict),
             Self::Offers => RidKind::Offer,
+            Self::EncryptionKeys { .. } => RidKind::EncryptionKey,
         }
     }
 }

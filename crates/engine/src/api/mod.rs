@@ -5,6 +5,7 @@ mod config;
 mod data;
 mod diagnosis;
 mod error;
+mod features;
 mod journal;
 mod metadata;
 mod options;
@@ -33,6 +34,7 @@ pub use data::{
 };
 pub use diagnosis::{Absence, Explanation, Miss};
 pub use error::{Error, Result};
+pub use features::{Features, Priority};
 pub use journal::{
     AccountState, ClockState, ContainerImage, Event, Image, ItemState, Journal, RangeState, Record,
     Resource, Ticket, VersionState,

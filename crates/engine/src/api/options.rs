@@ -18,6 +18,8 @@ pub struct AccountOptions {
     pub disable_key_metadata_writes: bool,
     /// The most RU/s that all offers may add up to, over all regions.
     pub total_throughput_limit: Option<u64>,
+    #[serde(flatten)]
+    pub features: super::Features,
 }
 
 /// The part of a [`Topology`] that is a property of the account, as opposed to its weather.
@@ -39,6 +41,7 @@ impl AccountOptions {
             consistency: config.consistency,
             continuous_backup: config.continuous_backup,
             disable_local_auth: config.disable_local_auth,
+            features: config.features,
             ..Self::default()
         }
     }

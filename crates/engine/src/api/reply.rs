@@ -35,6 +35,8 @@ pub struct Receipt {
     pub journal_position: u64,
     /// What goes with `range` in an account that has had several regions.
     pub regional: Option<RegionalPosition>,
+    /// For an offer, whether a change of it is still under way.
+    pub offer_replace_pending: bool,
 }
 
 impl Receipt {
@@ -186,6 +188,7 @@ impl Page {
             RidKind::Database => "Databases",
             RidKind::Container => "DocumentCollections",
             RidKind::User => "Users",
+            RidKind::EncryptionKey => "ClientEncryptionKeys",
             RidKind::Permission => "Permissions",
             RidKind::Child(ChildKind::Item) => "Documents",
             RidKind::Child(ChildKind::Conflict) => "Conflicts",

@@ -62,6 +62,10 @@ pub struct Context {
     pub identity: Option<Text>,
     /// The request comes from the emulator's own tools, which a ban on keys does not stop.
     pub is_operator: bool,
+    pub throughput_bucket: Option<u8>,
+    pub priority: Option<super::Priority>,
+    /// A write asks to be left out of the index, and so is charged for no index terms.
+    pub skips_indexing: bool,
 }
 
 impl Context {

@@ -110,6 +110,10 @@ impl RoleScope {
         self.ids.len() <= ids.len() && self.ids.iter().zip(ids).all(|(own, it)| own == it.as_ref())
     }
 
+    pub(crate) fn is_in_database(&self, id: &str) -> bool {
+        self.ids.first().is_some_and(|own| own == id)
+    }
+
     pub(crate) fn contains(&self, other: &Self) -> bool {
         self.holds(&other.ids)
     }

@@ -16,6 +16,7 @@ pub enum Status {
     Gone = 410,
     PreconditionFailed = 412,
     RequestEntityTooLarge = 413,
+    Locked = 423,
     FailedDependency = 424,
     TooManyRequests = 429,
     RetryWith = 449,
@@ -46,6 +47,7 @@ impl Status {
             Self::Gone => "Gone",
             Self::PreconditionFailed => "PreconditionFailed",
             Self::RequestEntityTooLarge => "RequestEntityTooLarge",
+            Self::Locked => "Locked",
             Self::FailedDependency => "FailedDependency",
             Self::TooManyRequests => "TooManyRequests",
             Self::RetryWith => "RetryWith",
@@ -75,6 +77,8 @@ pub mod substatus {
     pub const WRITE_FORBIDDEN: u32 = 3;
     /// With 403: the region has been removed from the account.
     pub const ACCOUNT_NOT_FOUND: u32 = 1008;
+    /// With 403: the logical partition is as large as it may be.
+    pub const PARTITION_KEY_FULL: u32 = 1014;
     /// With 403: an Entra ID token cannot do this in the data plane.
     pub const NOT_ALLOWED_IN_DATA_PLANE: u32 = 5300;
     /// With 403: no role of the principal has `readMetadata` there.
@@ -95,6 +99,10 @@ pub mod substatus {
     pub const PATCH_CONDITION_NOT_MET: u32 = 1110;
     /// With 413: a bulk reply has no room for this result, so the client sends the operation again.
     pub const BATCH_RESPONSE_TOO_LARGE: u32 = 3402;
+    /// With 423: an earlier change of the offer is still under way.
+    pub const OFFER_REPLACE_IN_PROGRESS: u32 = 3205;
+    /// With 429: the request's throughput bucket has used its share.
+    pub const BUCKET_LIMIT_EXCEEDED: u32 = 3212;
     /// With 429: a region is as far behind as Bounded Staleness allows.
     pub const STALENESS_BOUND_EXCEEDED: u32 = 3074;
     /// With 429: the budget of request units is spent.

@@ -16,6 +16,16 @@ pub struct Declaration {
 impl Declaration {
     pub const MANUAL_THROUGHPUT: &str = "throughput";
     pub const AUTOSCALE_THROUGHPUT: &str = "autoscaleMaxThroughput";
+    /// A container with throughput of its own may have this too.
+    pub const THROUGHPUT_BUCKETS: &str = "throughputBuckets";
+    /// The definition of a global secondary index has two names. SDKs send both, and read either.
+    pub(crate) const INDEX_MEMBERS: [&str; 2] =
+        ["materializedViewDefinition", "globalSecondaryIndexDefinition"];
+
+    /// Such a container is declared after its source, and gets its items only from there.
+    pub fn is_secondary_index(&self) -> bool {
+        Self::INDEX_MEMBERS.iter().any(|name| !self.body[name].is_null())
+    }
 }
 
 /// What kind of resource it is, and the ids of its parents.
@@ -27,6 +37,7 @@ pub enum Place {
     User { database: String },
     Permission { database: String, user: String },
     Script { database: String, container: String, script: super::ScriptKind },
+    EncryptionKey { database: String },
 }
 
 /// Why items were not imported.

@@ -41,7 +41,7 @@ pub(super) fn run(
             second = second.max(due);
             let mut budget = meter.purge_budget(hub, index, second);
             let stop = spend_second(queues, &mut budget, second);
-            meter.keep_deposit(hub, index, &budget);
+            meter.close_second(hub, index, second, &budget);
             if stop == Stop::Writers {
                 break;
             }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use cosmolite_model::{ChildKind, Etag, Rid};
 use parking_lot::Mutex;
 
+use super::index_feed::IndexFeed;
 use super::{Followers, KeyLocks, Replicating, Tombstones, notes};
 use crate::metering::{Counters, Meter};
 use crate::schema::{Definition, KeyDefinition};
@@ -25,6 +26,8 @@ pub(crate) struct Container {
     /// The locks hold across all regions.
     pub(crate) key_locks: KeyLocks,
     pub(crate) tombstones: Tombstones,
+    /// Only a global secondary index uses it.
+    pub(crate) index_feed: Mutex<IndexFeed>,
     counters: Mutex<Counters>,
     next_number: AtomicU64,
 }
@@ -68,6 +71,7 @@ impl Container {
             followers: Followers::default(),
             key_locks: KeyLocks::default(),
             tombstones: Tombstones::default(),
+            index_feed: Mutex::default(),
             counters: Mutex::default(),
             next_number: AtomicU64::new(next_number),
         }
@@ -135,6 +139,8 @@ impl Container {
     /// Empties a container that has been deleted, and fails the writes still under way.
     pub(crate) fn retire(&self, recorder: &Recorder) -> Vec<Garbage> {
         let mut garbage = vec![self.replica.retire()];
+        let source_states = self.index_feed.try_lock().map(|mut feed| std::mem::take(&mut *feed));
+        garbage.push(self.replica.garbage(source_states));
         garbage.extend(self.followers.retire(self.rid(), recorder));
         let local_lsns = self.replica.read(|state| state.contents().local_lsns.clone());
         notes::remove_local_lsns(recorder, self.rid(), &local_lsns);

@@ -19,7 +19,7 @@ pub(crate) struct Entry {
 
 /// A resource's document, parsed once when it is written or loaded.
 pub(crate) enum Spec {
-    /// A database, a user or a conflict, in which the engine reads nothing but the id.
+    /// A database, a user, an encryption key or a conflict, in which the engine reads nothing but the id.
     Plain,
     Container(Arc<Container>, Arc<Definition>),
     Offer(Provision),
@@ -67,6 +67,15 @@ impl Entry {
         if let Spec::Container(container, _) = &self.spec { Some(container) } else { None }
     }
 
+    pub(crate) fn definition(&self) -> Option<&Arc<Definition>> {
+        if let Spec::Container(_, definition) = &self.spec { Some(definition) } else { None }
+    }
+
+    /// For a global secondary index, the rid of its source.
+    pub(super) fn source(&self) -> Option<Rid> {
+        self.definition()?.secondary_index.as_ref()?.source
+    }
+
     pub(crate) fn provision(&self) -> Option<&Provision> {
         if let Spec::Offer(provision) = &self.spec { Some(provision) } else { None }
     }
@@ -94,6 +103,6 @@ fn child_feeds(kind: RidKind) -> &'static [&'static str] {
         RidKind::Database => &["_colls", "_users"],
         RidKind::Container => &["_docs", "_sprocs", "_triggers", "_udfs", "_conflicts"],
         RidKind::User => &["_permissions"],
-        RidKind::Offer | RidKind::Permission | RidKind::Child(_) => &[],
+        RidKind::Offer | RidKind::Permission | RidKind::Child(_) | RidKind::EncryptionKey => &[],
     }
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Job;
 use super::notes::{self, Notes};
 use super::roles::Roles;
 use crate::support::recorder::Recorder;
@@ -17,6 +18,7 @@ const OPTIONS_KEY: &str = "options";
 const DEFINITIONS_PREFIX: &str = "role-definitions/";
 const ASSIGNMENTS_PREFIX: &str = "role-assignments/";
 const ANNOTATIONS_PREFIX: &str = "annotations/";
+const JOBS_PREFIX: &str = "jobs/";
 
 #[derive(Clone)]
 pub(crate) struct AccountProperties {
@@ -26,6 +28,7 @@ pub(crate) struct AccountProperties {
     pub(crate) roles: Arc<Roles>,
     /// See [`crate::Account::annotate`].
     pub(crate) annotations: Arc<BTreeMap<String, Arc<Value>>>,
+    pub(super) jobs: Arc<BTreeMap<String, Arc<Job>>>,
 }
 
 /// The options, and those that the account had been started with.
@@ -43,6 +46,7 @@ impl AccountProperties {
             settings: config.settings,
             roles: Arc::new(Roles::new(&config.role_assignments)),
             annotations: Arc::default(),
+            jobs: Arc::default(),
         }
     }
 
@@ -54,12 +58,13 @@ impl AccountProperties {
             || assignments.keys().any(|id| !is_configured(id, config))
     }
 
-    /// Takes the roles and the annotations from the notes, and returns the note of the options.
+    /// Takes the roles, the annotations and the jobs from the notes, and returns the note of the options.
     pub(crate) fn load(&mut self, notes: &Notes) -> Result<Option<OptionsNote>> {
         let roles = Arc::make_mut(&mut self.roles);
         roles.definitions.extend(notes.under(DEFINITIONS_PREFIX)?);
         roles.assignments.extend(notes.under(ASSIGNMENTS_PREFIX)?);
         self.annotations = Arc::new(notes.under(ANNOTATIONS_PREFIX)?);
+        self.jobs = Arc::new(notes.under(JOBS_PREFIX)?);
         notes.get(OPTIONS_KEY)
     }
 
@@ -68,7 +73,7 @@ impl AccountProperties {
         notes::put(recorder, || OPTIONS_KEY.to_owned(), Some(note));
     }
 
-    /// Records how the options, the roles and the annotations differ from those of `old`.
+    /// Records how the options, the roles, the annotations and the jobs differ from those of `old`.
     pub(super) fn record_changes(&self, old: &Self, config: &Config, recorder: &Recorder) {
         if self.options != old.options {
             self.record_options(config, recorder);
@@ -83,6 +88,9 @@ impl AccountProperties {
                 ASSIGNMENTS_PREFIX,
                 assignments.filter(|(id, _)| !is_configured(id, config)),
             );
+        }
+        if !Arc::ptr_eq(&self.jobs, &old.jobs) {
+            record(recorder, JOBS_PREFIX, differences(&old.jobs, &self.jobs));
         }
         if !Arc::ptr_eq(&self.annotations, &old.annotations) {
             record(recorder, ANNOTATIONS_PREFIX, differences(&old.annotations, &self.annotations));

@@ -6,6 +6,7 @@
 //! |---|---|---|
 //! | Maintenance | The purge, a split, a snapshot, a restore, a move of the clock | Its whole run |
 //! | The catalog's writer | A change to a resource or a setting, a snapshot, a restore | Its whole run |
+//! | A global secondary index's feed | An update of that index | Its whole run |
 //! | A container's [replication](super::Replicating) | A delivery of writes, a split, a restore, a change of regions | Its whole run |
 //! | Keys ([`super::KeyLocks`]) | A writer, which yields rather than wait for them. Only a change of regions waits, before it takes the lock above | Its whole run |
 //! | A replica's rebuild lock | A split, an index build, a fork | Its whole run |
@@ -14,8 +15,8 @@
 //! | A replica's latch | A commit or a point read | Microseconds |
 //! | The current catalog, the clock, ids, a meter, counters, the list of key holders, named snapshots, the journal's queue | Anyone, and no other lock is taken under one of these | Microseconds |
 //!
-//! No I/O thread waits for any of the first five. With one region, no point read takes any of the
-//! first seven.
+//! No I/O thread waits for any of the first six. With one region, no point read of an ordinary
+//! container takes any of the first eight.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -110,15 +111,23 @@ impl Shared {
     }
 
     /// Splits key ranges until each container of an offer has as many as its throughput needs.
-    pub(crate) fn split_to_fit(&self, provision: &Provision) {
+    /// It takes the maintenance lock unless the caller has `held` that.
+    pub(crate) fn split_to_fit(&self, provision: &Provision, held: Option<&Maintenance<'_>>) {
         let has_too_few =
             |it: &Arc<Container>| it.replica.partition_count() < provision.offer.partitions_min();
         for container in
             self.catalog().served_by(provision.owner).iter().filter(|it| has_too_few(it))
         {
-            let maintenance = self.maintenance();
+            let taken;
+            let maintenance = match held {
+                Some(maintenance) => maintenance,
+                None => {
+                    taken = self.maintenance();
+                    &taken
+                }
+            };
             // A split fails only if the container has been deleted meanwhile.
-            while has_too_few(container) && self.split(container, None, &maintenance).is_ok() {}
+            while has_too_few(container) && self.split(container, None, maintenance).is_ok() {}
         }
     }
 }
@@ -166,8 +175,7 @@ impl CatalogWriter<'_> {
                     self.garbage.extend(container.redefine(definition, recorder));
                 }
                 Spec::Offer(provision) => {
-                    let offer = &provision.offer;
-                    provision.meter.set_throughput(offer.throughput(), offer.partitions_min(), now);
+                    provision.meter.follow_offer(&provision.offer, now);
                     provision.meter.follow_regions(topology, now);
                 }
                 Spec::Plain | Spec::Permission(_) | Spec::Script(_) => {}

@@ -48,6 +48,8 @@ pub(crate) struct Catalog {
     by_sequence: SnapshotMap<(Feed, u64), Arc<Entry>>,
     /// The offers, by the rid of their database or container.
     offers: SnapshotMap<Rid, Arc<Entry>>,
+    /// The source of each global secondary index.
+    sources: SnapshotMap<Rid, Rid>,
     last_sequence: u64,
 }
 
@@ -64,6 +66,7 @@ impl Catalog {
             by_id,
             by_sequence,
             offers,
+            sources: SnapshotMap::default(),
             last_sequence: 0,
         }
     }
@@ -98,6 +101,7 @@ impl Catalog {
         let parent = match path {
             MetadataFeed::Databases | MetadataFeed::Offers => None,
             MetadataFeed::Containers { database: name }
+            | MetadataFeed::EncryptionKeys { database: name }
             | MetadataFeed::Users { database: name } => Some(database(name)?),
             MetadataFeed::Permissions { database: name, user } => {
                 Some(self.owner(Feed::under(database(name)?, RidKind::User), user)?.rid())
@@ -128,6 +132,28 @@ impl Catalog {
     fn containers_in(&self, database: Rid) -> impl Iterator<Item = &Arc<Container>> {
         self.list(Feed::under(database, RidKind::Container), 0)
             .filter_map(|entry| entry.container())
+    }
+
+    pub(crate) fn secondary_indexes(&self) -> impl Iterator<Item = &Arc<Container>> {
+        self.sources.iter().filter_map(|(index, _)| self.get(*index)?.container())
+    }
+
+    pub(crate) fn indexes_on(&self, source: Rid) -> impl Iterator<Item = &Arc<Container>> {
+        let own = self.sources.iter().filter(move |(_, it)| *it == source);
+        own.filter_map(|(index, _)| self.get(*index)?.container())
+    }
+
+    /// `None` unless the container is a global secondary index.
+    pub(crate) fn source_of(&self, container: Rid) -> Option<&Arc<Container>> {
+        self.get(*self.sources.get(&container)?)?.container()
+    }
+
+    /// Refuses a write to a global secondary index.
+    pub(crate) fn check_not_an_index(&self, container: Rid) -> Result<()> {
+        let Some(source) = self.source_of(container) else { return Ok(()) };
+        let path = &source.owner.path;
+        let text = format!("A global secondary index is read-only. Write to its source, {path}.");
+        Err(Error::new(crate::Status::Forbidden, text))
     }
 
     /// Databases plus containers, which the service limits together.
@@ -215,6 +241,9 @@ impl Catalog {
         if let Some(provision) = entry.provision() {
             self.offers.insert(provision.owner, Arc::clone(&entry));
         }
+        if let Some(source) = entry.source() {
+            self.sources.insert(resource.rid, source);
+        }
         self.by_id.insert((feed, resource.id.clone()), Arc::clone(&entry));
         self.by_sequence.insert((feed, resource.sequence), entry);
     }
@@ -224,6 +253,8 @@ impl Catalog {
         let Some(entry) = self.by_rid.remove(&rid) else { return };
         self.by_id.remove(&(Feed::of(rid), entry.resource.id.clone()));
         self.by_sequence.remove(&(Feed::of(rid), entry.resource.sequence));
+        self.sources.remove(&rid);
+        self.end_jobs(|job| job.resource == rid);
         let offer = self.offers.remove(&rid);
         let kinds = rid.kind().children().iter().chain(&[RidKind::Child(ChildKind::Conflict)]);
         let children = kinds.flat_map(|&kind| self.list(Feed::under(rid, kind), 0));

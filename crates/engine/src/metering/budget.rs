@@ -66,6 +66,7 @@ impl Budget {
         }
     }
 
+    /// Forgives whatever of the latest second's load is over `rate`.
     pub(super) fn forgive_debt(&mut self, rate: Charge) {
         if let Some(busy) = self.busy_seconds.back_mut() {
             busy.load = busy.load.min(rate);
@@ -82,7 +83,8 @@ impl Budget {
 
 /// What the purge may spend of one second.
 pub(crate) struct PurgeBudget {
-    left: Charge,
+    pub(super) left: Charge,
+    pub(super) at_first: Charge,
     /// What it would have if there were no requests.
     idle_second: Charge,
     pub(super) deposit: Charge,
@@ -95,7 +97,8 @@ impl PurgeBudget {
             Throughput::Manual(_) | Throughput::Autoscale(_) => load,
             Throughput::Serverless(_) => Charge::ZERO,
         };
-        Self { left: rate.saturating_sub(taken), idle_second: rate, deposit }
+        let left = rate.saturating_sub(taken);
+        Self { left, at_first: left, idle_second: rate, deposit }
     }
 
     /// How many items of that cost [`Self::pay`] lets through, over many seconds like this one.

@@ -55,6 +55,16 @@ pub(crate) fn replace(old: &Item, new: &Item, indexing: &IndexingPolicy) -> Char
     write(&[old.user_bytes as usize, new.user_bytes as usize], terms::changed(old, new, indexing))
 }
 
+/// A write that asks to be left out of the index.
+pub(crate) fn unindexed(old: Option<&Item>, new: &Item) -> Charge {
+    write(&Vec::from_iter(old.into_iter().chain([new]).map(|it| it.user_bytes as usize)), 0)
+}
+
+/// What the source of a global secondary index pays more, to keep a version that goes.
+pub(crate) fn kept_version(old: &Item) -> Charge {
+    Charge::from_ru(by_size(&WRITE_RU, old.user_bytes as usize) / 2.0)
+}
+
 /// Writing or removing versions of these sizes, and that many index terms.
 pub(crate) fn write(version_bytes: &[usize], terms: u32) -> Charge {
     let versions: f64 = version_bytes.iter().map(|&bytes| by_size(&WRITE_RU, bytes)).sum();

@@ -7,7 +7,7 @@ const SECS_PER_HOUR: u32 = 3600;
 /// Hours count from the ledger's opening, so that 30 days are 720 of them whenever they start.
 #[derive(Clone, Debug)]
 pub(super) struct Ledger {
-    opened_at: u32,
+    pub(super) opened_at: u32,
     /// The first hour, and each later one with a request or a change of throughput.
     hours: Vec<Hour>,
     pub(super) consumed: Charge,
@@ -27,6 +27,8 @@ struct Hour {
     number: u32,
     /// The RU/s of the busiest region.
     peak: f64,
+    /// Under dynamic autoscale, by how many RU/s all partitions of all regions passed their floors.
+    above_floors: Option<f64>,
     highest: Capacity,
     /// This holds through the quiet hours that follow.
     last: Capacity,
@@ -52,6 +54,40 @@ impl Ledger {
         hour.peak = hour.peak.max(level);
     }
 
+    /// Under dynamic autoscale each of the `partitions` in a region has a level of its own. This
+    /// notes that one has spent so much in a second, and updates its `peak` for the hour.
+    pub(super) fn record_own_level(
+        &mut self,
+        second: u32,
+        (peak, spent): (&mut (u32, Charge), Charge),
+        partitions: usize,
+    ) {
+        let hour = self.hour_mut(second);
+        let before = if peak.0 == hour.number { peak.1 } else { Charge::ZERO };
+        *peak = (hour.number, before.max(spent));
+        let level = |spent| own_level(spent, hour.highest, partitions);
+        let rise = level(peak.1) - level(before);
+        *hour.above_floors.get_or_insert(0.0) += rise;
+    }
+
+    /// As [`Self::record_own_level`], for all the partitions of all regions at once.
+    pub(super) fn record_own_levels(
+        &mut self,
+        second: u32,
+        [home, elsewhere]: [[Charge; 2]; 2],
+        partitions: usize,
+    ) {
+        let hour = self.hour_mut(second);
+        let above = |spent| {
+            own_level(spent, hour.highest, partitions)
+                - own_level(Charge::ZERO, hour.highest, partitions)
+        };
+        let region =
+            |[busiest, other]: [Charge; 2]| above(busiest) + above(other) * (partitions - 1) as f64;
+        let total = region(home) + region(elsewhere) * f64::from(hour.highest.regions - 1);
+        hour.above_floors = Some(total.max(hour.above_floors.unwrap_or(0.0)));
+    }
+
     /// Prices the same traffic three ways. The capacity is the offer's; under serverless, which
     /// has none, it is the least that would have served the peak.
     pub(super) fn estimate(
@@ -69,7 +105,11 @@ impl Ledger {
         };
         let bill = |hour: Hour, count: u32| {
             let Capacity { ru, regions, multi_write } = hour.highest;
-            let level = autoscale_level(hour.peak, capacity(ru).next_multiple_of(1000));
+            let maximum = capacity(ru).next_multiple_of(1000);
+            let level = match hour.above_floors {
+                Some(above) => autoscale_level(0.0, maximum) + above / f64::from(regions),
+                None => autoscale_level(hour.peak, maximum),
+            };
             let hundreds =
                 |ru_per_second: f64| ru_per_second / 100.0 * f64::from(count) * f64::from(regions);
             // With several write regions both kinds cost twice the manual price.
@@ -105,8 +145,14 @@ impl Ledger {
 
 impl Hour {
     fn quiet(number: u32, capacity: Capacity) -> Self {
-        Self { number, peak: 0.0, highest: capacity, last: capacity }
+        Self { number, peak: 0.0, above_floors: None, highest: capacity, last: capacity }
     }
+}
+
+/// The RU/s that one of these partitions scales to when it has spent so much in a second.
+fn own_level(spent: Charge, capacity: Capacity, partitions: usize) -> f64 {
+    let partitions = partitions as f64;
+    autoscale_level(spent.as_ru() * partitions, capacity.ru.next_multiple_of(1000)) / partitions
 }
 
 fn autoscale_level(peak: f64, maximum: u32) -> f64 {

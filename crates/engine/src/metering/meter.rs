@@ -4,11 +4,15 @@ use std::ops::Range;
 
 use parking_lot::Mutex;
 
-use super::budget::{self, Budget, PurgeBudget};
+use super::allowance::{Allowance, Claim, Terms};
+use super::buckets::Bucket;
+use super::budget::{self, PurgeBudget};
 use super::ledger::{Capacity, Ledger};
-use super::offer::SERVERLESS_PARTITION_RU;
+use super::offer::{Offer, SERVERLESS_PARTITION_RU};
 use crate::support::clock::Moment;
-use crate::{BillEstimate, Charge, Prices, RegionId, Throughput, Topology, WouldThrottle};
+use crate::{
+    BillEstimate, Charge, Error, Prices, RegionId, Throughput, Topology, WouldThrottle, substatus,
+};
 
 pub(crate) struct Meter {
     /// It is a database's, and its containers may have more key ranges than it has budgets.
@@ -18,6 +22,7 @@ pub(crate) struct Meter {
 
 struct State {
     throughput: Throughput,
+    buckets: Vec<Bucket>,
     partitions: usize,
     /// Each region has the whole throughput. One appears here when it first spends.
     regions: Vec<RegionBudgets>,
@@ -37,7 +42,7 @@ struct State {
 struct RegionBudgets {
     region: RegionId,
     /// There is one for each physical partition, in key order.
-    budgets: Vec<Budget>,
+    budgets: Vec<Allowance>,
     requests: Charge,
     replication: Charge,
 }
@@ -47,6 +52,7 @@ impl Meter {
         let capacity = Capacity { ru: throughput.ru_per_second(), regions: 1, multi_write: false };
         let state = State {
             throughput,
+            buckets: Vec::new(),
             partitions,
             regions: Vec::new(),
             region_count: 1,
@@ -95,17 +101,16 @@ impl Meter {
         index * budgets / count
     }
 
-    /// A shared meter gets budgets up to `partitions_min`. Any other's follow its container's splits.
-    pub(crate) fn set_throughput(&self, throughput: Throughput, partitions_min: usize, now: u32) {
+    /// A shared meter gets the budgets that the offer needs. Any other's follow its container's splits.
+    pub(crate) fn follow_offer(&self, offer: &Offer, now: u32) {
         let state = &mut *self.state.lock();
-        state.throughput = throughput;
+        (state.throughput, state.buckets) = (offer.throughput(), offer.buckets.clone());
         state.ledger.record_capacity(now, state.capacity());
-        if self.shared && state.partitions < partitions_min {
-            state.partitions = partitions_min;
-            state
-                .regions
-                .iter_mut()
-                .for_each(|it| it.budgets.resize_with(partitions_min, Budget::default));
+        if self.shared && state.partitions < offer.partitions_min() {
+            state.partitions = offer.partitions_min();
+            for region in &mut state.regions {
+                region.budgets.resize(state.partitions, Allowance::opened_at(now));
+            }
         }
     }
 
@@ -123,51 +128,63 @@ impl Meter {
             return;
         }
         state.partitions += 1;
-        state
-            .regions
-            .iter_mut()
-            .for_each(|region| region.budgets.insert(index + 1, Budget::default()));
+        for region in &mut state.regions {
+            region.budgets.insert(index + 1, region.budgets[index].sibling());
+        }
         if let Throughput::Serverless(limit) = &mut state.throughput {
             *limit = SERVERLESS_PARTITION_RU * count as u32;
         }
     }
 
-    /// The budgets that these of a container's `count` partitions draw on. If one has no positive
-    /// balance in the region, it also gives the milliseconds until all have.
+    /// The budgets that these of a container's `count` partitions draw on. If one has no room for
+    /// the claim in the region, it also gives the refusal, which says when all will have.
     pub(crate) fn admit(
         &self,
-        region: RegionId,
+        (region, claim): (RegionId, Claim),
         serving: Range<usize>,
         count: usize,
         now: Moment,
-    ) -> (Range<usize>, Option<u64>) {
+    ) -> (Range<usize>, Option<Error>) {
         let mut state = self.state.lock();
-        let (rate, partitions) = (state.rate(), state.partitions);
+        let (terms, partitions) = (state.terms(claim, now.second()), state.partitions);
         let budget = |index| Self::budget_index(partitions, index, count);
         let budgets = budget(serving.start)..budget(serving.end - 1) + 1;
-        let open = |budget: &Budget| budget.next_open_second(now.second(), rate);
-        let second = state.region(region).budgets[budgets.clone()].iter().map(open).max();
-        let closed_until = second.filter(|second| *second > now.second().into());
-        if closed_until.is_some() {
+        let present = u64::from(now.second());
+        let (mut opens_at, mut bucket_opens_at) = (present, present);
+        for allowance in &mut state.region(region).budgets[budgets.clone()] {
+            opens_at = opens_at.max(allowance.next_open_second(terms));
+            bucket_opens_at = bucket_opens_at.max(allowance.next_second_in_bucket(terms));
+        }
+        if opens_at > present {
             state.note_excess(region, budgets.clone(), now.second());
         }
-        (budgets, closed_until.map(|second| now.millis_until(second)))
+        let refusal = || Error::throttled(now.millis_until(opens_at.max(bucket_opens_at)));
+        let refusal = match bucket_opens_at > present {
+            true => Some(refusal().with_substatus(substatus::BUCKET_LIMIT_EXCEEDED)),
+            false => (opens_at > present).then(refusal),
+        };
+        (budgets, refusal)
     }
 
-    /// Spreads a request's charge over the budgets. Debt carries over only while throttling is on.
+    /// Spreads a request's charge over the budgets.
     pub(crate) fn spend(
         &self,
-        region: RegionId,
+        (region, claim): (RegionId, Claim),
         budgets: Range<usize>,
         charge: Charge,
         now: Moment,
-        throttle: bool,
     ) {
         let mut state = self.state.lock();
-        if state.draw(region, budgets, charge, now, throttle) {
+        if state.draw(region, budgets, charge, now, claim) {
             state.region(region).requests += charge;
             state.ledger.consumed += charge;
         }
+    }
+
+    /// What a delete by partition key may spend in a second.
+    pub(crate) fn background_allowance(&self) -> Charge {
+        let state = self.state.lock();
+        Charge::from_ru(f64::from(state.throughput.ru_per_second()) / 10.0).min(state.rate())
     }
 
     /// Charges a region for a write that it receives in the partition at `index` of `count`.
@@ -177,11 +194,11 @@ impl Meter {
         (index, count): (usize, usize),
         charge: Charge,
         at: Moment,
-        throttle: bool,
+        claim: Claim,
     ) {
         let mut state = self.state.lock();
         let budget = Self::budget_index(state.partitions, index, count);
-        if charge > Charge::ZERO && state.draw(region, budget..budget + 1, charge, at, throttle) {
+        if charge > Charge::ZERO && state.draw(region, budget..budget + 1, charge, at, claim) {
             state.region(region).replication += charge;
         }
     }
@@ -195,8 +212,8 @@ impl Meter {
 
     pub(crate) fn forgive_debt(&self) {
         let mut state = self.state.lock();
-        let rate = state.rate();
-        state.budgets().for_each(|budget| budget.forgive_debt(rate));
+        let (rate, buckets) = (state.rate(), state.buckets.clone());
+        state.budgets().for_each(|budget| budget.forgive_debt(rate, &buckets));
     }
 
     /// Counts RU that only serverless bills. They raise no level and throttle no request.
@@ -213,12 +230,23 @@ impl Meter {
     pub(crate) fn purge_budget(&self, hub: RegionId, budget: usize, second: u32) -> PurgeBudget {
         let mut state = self.state.lock();
         let (rate, throughput) = (state.rate(), state.throughput);
-        let budget = &state.region(hub).budgets[budget];
+        let budget = &state.region(hub).budgets[budget].budget;
         PurgeBudget::new(throughput, rate, budget.load(second, rate), budget.deposit)
     }
 
-    pub(crate) fn keep_deposit(&self, hub: RegionId, budget: usize, spent: &PurgeBudget) {
-        self.state.lock().region(hub).budgets[budget].deposit = spent.deposit;
+    /// The purge has had that second, and this is what remains of its budget.
+    pub(crate) fn close_second(
+        &self,
+        hub: RegionId,
+        budget: usize,
+        second: u32,
+        rest: &PurgeBudget,
+    ) {
+        let mut state = self.state.lock();
+        let rate = state.rate();
+        let allowance = &mut state.region(hub).budgets[budget];
+        allowance.budget.deposit = rest.deposit;
+        allowance.note_purge(rest.at_first.saturating_sub(rest.left), second, rate);
     }
 
     /// The purge has had every second before `now`.
@@ -251,12 +279,20 @@ impl State {
         budget::rate(self.throughput, self.partitions)
     }
 
+    fn terms(&self, mut claim: Claim, second: u32) -> Terms {
+        if matches!(self.throughput, Throughput::Serverless(_)) {
+            claim = Claim::of_engine(&Default::default(), claim.throttle);
+        }
+        let bucket = Bucket::for_request(&self.buckets, claim.bucket).filter(|_| claim.is_request);
+        Terms { second, rate: self.rate(), bucket, claim }
+    }
+
     /// A request has found one of these budgets spent.
     fn note_excess(&mut self, region: RegionId, budgets: Range<usize>, second: u32) {
         let ru = self.throughput.ru_per_second();
         let maximum = ru.next_multiple_of(1000);
         let rate = budget::rate(Throughput::Autoscale(maximum), self.partitions);
-        let is_spent = |budget: &Budget| budget.spent(second) >= rate;
+        let is_spent = |it: &Allowance| it.budget.spent(second) >= rate;
         let exceeded = maximum == ru || self.region(region).budgets[budgets].iter().any(is_spent);
         self.exceeded_autoscale |= exceeded;
     }
@@ -270,8 +306,13 @@ impl State {
     }
 
     fn region(&mut self, region: RegionId) -> &mut RegionBudgets {
-        let place = self.regions.iter().position(|it| it.region == region).unwrap_or_else(|| {
-            let budgets = vec![Budget::default(); self.partitions];
+        let place = self.place_of(region);
+        &mut self.regions[place]
+    }
+
+    fn place_of(&mut self, region: RegionId) -> usize {
+        self.regions.iter().position(|it| it.region == region).unwrap_or_else(|| {
+            let budgets = vec![Allowance::opened_at(self.ledger.opened_at); self.partitions];
             self.regions.push(RegionBudgets {
                 region,
                 budgets,
@@ -279,11 +320,10 @@ impl State {
                 replication: Charge::ZERO,
             });
             self.regions.len() - 1
-        });
-        &mut self.regions[place]
+        })
     }
 
-    fn budgets(&mut self) -> impl Iterator<Item = &mut Budget> {
+    fn budgets(&mut self) -> impl Iterator<Item = &mut Allowance> {
         self.regions.iter_mut().flat_map(|region| &mut region.budgets)
     }
 
@@ -294,22 +334,22 @@ impl State {
         budgets: Range<usize>,
         charge: Charge,
         now: Moment,
-        throttle: bool,
+        claim: Claim,
     ) -> bool {
         if now.era < self.era {
             return false;
         }
-        let (rate, partitions, second) =
-            (self.rate(), self.partitions, now.second().max(self.unsettled));
+        let terms = self.terms(claim, now.second().max(self.unsettled));
         let share = Charge::from_hundredths(charge.hundredths().div_ceil(budgets.len() as u64));
-        let mut busiest = Charge::ZERO;
-        for budget in self.region(region).budgets.get_mut(budgets).into_iter().flatten() {
-            busiest = busiest.max(budget.spend(second, share, rate));
-            if !throttle {
-                budget.forgive_debt(rate);
+        let place = self.place_of(region);
+        for allowance in self.regions[place].budgets.get_mut(budgets).into_iter().flatten() {
+            let spent = allowance.spend(share, terms);
+            self.ledger.record_level(now.second(), spent, self.partitions);
+            if terms.claim.scales_alone {
+                let own = (&mut allowance.peak, spent);
+                self.ledger.record_own_level(now.second(), own, self.partitions);
             }
         }
-        self.ledger.record_level(now.second(), busiest, partitions);
         true
     }
 }

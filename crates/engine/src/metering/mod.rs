@@ -1,6 +1,8 @@
 //! Request units: what an operation costs, the budgets that it draws on, and the bill.
 
+mod allowance;
 mod backlog;
+mod buckets;
 mod budget;
 pub(crate) mod cost;
 mod ledger;
@@ -9,6 +11,7 @@ mod offer;
 mod sizing;
 mod traffic;
 
+pub(crate) use allowance::Claim;
 pub(crate) use backlog::Backlog;
 pub(crate) use budget::PurgeBudget;
 pub(crate) use meter::Meter;

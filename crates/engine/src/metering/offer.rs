@@ -3,6 +3,7 @@
 use cosmolite_model::limits::SHARED_OFFER_CONTAINERS_MAX;
 use serde_json::{Value, json};
 
+use super::buckets::Bucket;
 use crate::{Error, Migration, Result, Throughput, WantedThroughput};
 
 pub(super) const SERVERLESS_PARTITION_RU: u32 = 5000;
@@ -11,6 +12,7 @@ const PARTITION_RU_MAX: u32 = 10_000;
 /// A new container with manual throughput gets room to grow without a split.
 const NEW_MANUAL_PARTITION_RU: u32 = 6000;
 const DEFAULT_MANUAL_RU: u32 = 400;
+const DEFAULT_AUTOSCALE_RU: u32 = 1000;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Offer {
@@ -20,6 +22,7 @@ pub(crate) struct Offer {
     highest_ever_ru: u32,
     /// `autoUpgradePolicy`, which is only echoed.
     upgrade_policy: Option<Value>,
+    pub(super) buckets: Vec<Bucket>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +42,11 @@ impl Offer {
     /// For a container that asks for nothing, in a database that has nothing to share.
     pub(crate) fn default_manual() -> Self {
         Self::fresh(Mode::Manual, DEFAULT_MANUAL_RU)
+    }
+
+    /// For a global secondary index that asks for nothing.
+    pub(crate) fn default_autoscale() -> Self {
+        Self::fresh(Mode::Autoscale, DEFAULT_AUTOSCALE_RU)
     }
 
     /// Serverless has no offer.
@@ -64,7 +72,22 @@ impl Offer {
     }
 
     fn fresh(mode: Mode, ru: u32) -> Self {
-        Self { mode, ru, highest_ever_ru: ru, upgrade_policy: None }
+        Self { mode, ru, highest_ever_ru: ru, upgrade_policy: None, buckets: Vec::new() }
+    }
+
+    /// The offer with these buckets. A null leaves them as they are.
+    pub(crate) fn with_buckets(self, listed: &Value, shared: bool) -> Result<Self> {
+        let buckets = if listed.is_null() { self.buckets } else { Bucket::parse_all(listed)? };
+        if shared && !buckets.is_empty() {
+            return Err(Error::bad_request(
+                "Throughput buckets need a container with throughput of its own.",
+            ));
+        }
+        Ok(Self { buckets, ..self })
+    }
+
+    pub(crate) fn listed_buckets(&self) -> Option<Value> {
+        (!self.buckets.is_empty()).then(|| json!(self.buckets))
     }
 
     /// The offer of a new database or container.
@@ -166,6 +189,7 @@ impl Offer {
             )?,
             upgrade_policy: autoscale
                 .and_then(|settings| settings.get("autoUpgradePolicy").cloned()),
+            buckets: Bucket::parse_all(&content["throughputBuckets"]).unwrap_or_default(),
         })
     }
 
@@ -186,6 +210,9 @@ impl Offer {
             if let Some(policy) = &self.upgrade_policy {
                 content["offerAutopilotSettings"]["autoUpgradePolicy"] = policy.clone();
             }
+        }
+        if let Some(buckets) = self.listed_buckets() {
+            content["throughputBuckets"] = buckets;
         }
         content
     }
@@ -212,7 +239,8 @@ impl Offer {
             }
             return Err(Error::bad_request(text));
         };
-        Ok(Self { mode, ru, highest_ever_ru: self.highest_ever_ru.max(ru), upgrade_policy })
+        let (highest_ever_ru, buckets) = (self.highest_ever_ru.max(ru), self.buckets.clone());
+        Ok(Self { mode, ru, highest_ever_ru, upgrade_policy, buckets })
     }
 
     fn minimum_in(&self, mode: Mode, scope: OfferScope) -> u32 {

@@ -20,7 +20,7 @@ pub struct Sizing {
 
 impl Sizing {
     /// The most that one partition key may hold on the service.
-    pub const KEY_BYTES_MAX: u64 = 20 * GB;
+    pub const KEY_BYTES_MAX: u64 = cosmolite_model::limits::KEY_STORAGE_BYTES_MAX;
 
     /// A new container with that offer, or the refusal that creating it would get.
     pub fn manual(ru: i64) -> Result<Self> {
@@ -108,6 +108,12 @@ impl Bill {
     /// Notes what requests spent in the busiest partition in that second. Seconds come in order.
     pub fn record_load(&mut self, second: u32, sizing: Sizing, busiest: Charge) {
         self.ledger.record_level(second, busiest, sizing.partitions);
+    }
+
+    /// Under dynamic autoscale, notes the `peaks` of the busiest partition and of any other: first
+    /// in the region that takes the requests, and then in each region that only replays its writes.
+    pub fn record_dynamic_load(&mut self, second: u32, sizing: Sizing, peaks: [[Charge; 2]; 2]) {
+        self.ledger.record_own_levels(second, peaks, sizing.partitions);
     }
 
     /// Counts what requests or the purge have spent.

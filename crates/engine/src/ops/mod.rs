@@ -6,17 +6,20 @@
 //! | `items`, `query` | Point operations, batches and feeds; queries |
 //! | `scripts`, `metadata` | Stored procedures and triggers; everything but items |
 //! | `replication` | Delivering writes between regions, and settling their conflicts |
+//! | `secondary_index` | Copying a container's changes to its global secondary indexes |
 
 mod items;
 pub(crate) mod metadata;
 mod query;
 pub(crate) mod replication;
 mod scripts;
+pub(crate) mod secondary_index;
 pub(crate) mod txn;
 
 use std::sync::Arc;
 
 pub(crate) use self::query::explain;
+pub(crate) use self::txn::import;
 use self::txn::{Call, Route, routing};
 use crate::access::AccessScope;
 use crate::catalog::{Catalog, Shared};
@@ -30,6 +33,12 @@ use crate::{
 
 pub(crate) fn attempt(shared: &Shared, request: &Request, thread: Thread) -> Result<Reply, Yield> {
     let mut catalog = shared.catalog();
+    if catalog.secondary_indexes().next().is_some()
+        && let Operation::Data { container, .. } = &request.operation
+        && let Ok(container) = catalog.container(container)
+    {
+        secondary_index::catch_up(shared, &catalog, container, thread)?;
+    }
     if catalog.properties.topology.is_replicated()
         && let Operation::Data { container, .. }
         | Operation::Metadata(MetadataCall {
@@ -118,7 +127,10 @@ fn dispatch(
             let principal = &context.principal;
             let container =
                 catalog.container(container).map_err(|it| access::hide_absence(it, principal))?;
-            let scope = access::check_data(principal, catalog, container, request.writes())?;
+            let scope = access::check_data(context, catalog, container, request.writes())?;
+            if request.writes() {
+                catalog.check_not_an_index(container.rid())?;
+            }
             // This comes before the key and the session token, which may both belong to a
             // container that is gone.
             access::check_intended(container, context)?;
@@ -135,8 +147,9 @@ fn dispatch(
             {
                 call.depend_on(shared.recorder.appended());
             }
+            let mask = call.access.mask.take();
             *receipt = call.finish();
-            Ok(result?)
+            Ok(access::masked_outcome(result?, mask.as_deref()))
         }
     }
 }

@@ -24,6 +24,7 @@ impl Definition {
             self.listed(pointer).iter().filter(move |entry| !before.contains(entry))
         };
         let path_of = |entry: &Value| entry["path"].as_str().unwrap_or_default().to_owned();
+        super::check_supported(&self.members, old.map(|old| &old.members))?;
         added("/partitionKey/paths").filter_map(Value::as_str).try_for_each(check_key_path)?;
         for entry in
             added("/indexingPolicy/includedPaths").chain(added("/indexingPolicy/excludedPaths"))

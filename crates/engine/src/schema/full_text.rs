@@ -1,10 +1,9 @@
 //! The full-text policy and the full-text indexes.
 
-use cosmolite_model::PropertyPath;
-use cosmolite_sql::{ItemPath, Language, Step};
+use cosmolite_sql::{ItemPath, Language};
 use serde_json::Value;
 
-use super::{distinct_paths, list, object, plain};
+use super::{distinct_paths, list, object, path_through_arrays, plain};
 use crate::{Error, Result};
 
 /// Checks both in a container's body. Gives the default language, and that of each path.
@@ -12,10 +11,12 @@ pub(super) fn parse(body: &Value) -> Result<(Language, Vec<(ItemPath, Language)>
     let policy = &body["fullTextPolicy"];
     object(policy, "fullTextPolicy")?;
     let default = language(&policy["defaultLanguage"], Language::ENGLISH)?;
+    let of_spec = policy["defaultSpec"]["language"].as_str().and_then(Language::tagged);
+    let default = of_spec.unwrap_or(default);
     let entries = list(&policy["fullTextPaths"], "fullTextPaths")?;
     distinct_paths(entries, "Full Text Policy")?;
     let by_path = entries.iter().map(|entry| {
-        let path = text_path(&entry["path"]).ok_or_else(|| {
+        let path = path_through_arrays(&entry["path"]).ok_or_else(|| {
             let path = plain(&entry["path"]);
             Error::bad_request(format!("The Full Text Policy contains an invalid Path: {path}."))
         })?;
@@ -28,7 +29,7 @@ pub(super) fn parse(body: &Value) -> Result<(Language, Vec<(ItemPath, Language)>
 
 fn check_indexes(indexes: &[Value]) -> Result<()> {
     distinct_paths(indexes, "Full Text Indexing Policy")?;
-    match indexes.iter().position(|index| text_path(&index["path"]).is_none()) {
+    match indexes.iter().position(|index| path_through_arrays(&index["path"]).is_none()) {
         Some(at) => Err(Error::bad_request(format!(
             "Full-text index specification at index ({at}) contains invalid path '{}'.",
             plain(&indexes[at]["path"])
@@ -48,15 +49,4 @@ fn language(tag: &Value, default: Language) -> Result<Language> {
             Vec::from_iter(Language::tags()).join(", ")
         ))
     })
-}
-
-/// It may lead through arrays, as `/reviews/[]/text` does, but has no other wildcard.
-fn text_path(path: &Value) -> Option<ItemPath> {
-    let path = PropertyPath::parse(path.as_str()?)?;
-    let steps = path.segments().iter().map(|segment| match segment.as_str() {
-        "*" | "?" => None,
-        "[]" => Some(Step::Each),
-        _ => Some(Step::Member(segment.clone())),
-    });
-    steps.collect::<Option<_>>().map(ItemPath)
 }

@@ -60,6 +60,15 @@ impl IndexingPolicy {
                 echoed[name] = given[name].clone();
             }
         }
+        if let Some(annotation) = given.get("annotation").filter(|it| !it.is_null()) {
+            echoed["annotation"] = annotation.clone();
+        }
+        let sent = list(&given["includedPaths"], "includedPaths").unwrap_or_default();
+        for (at, entry) in sent.iter().enumerate().take(included.len()) {
+            if let Some(is_full) = entry["isFullIndex"].as_bool() {
+                echoed["includedPaths"][at]["isFullIndex"] = is_full.into();
+            }
+        }
         let includes_everything = excluded == [ETAG_PATH];
         Ok((Self { rules, includes_everything, composites }, echoed))
     }

@@ -4,21 +4,26 @@
 mod admission;
 mod computed;
 mod conflict_policy;
+pub(crate) mod encryption;
 mod full_text;
 mod indexing;
 mod key;
+mod masking;
 mod path_rules;
 pub(crate) mod permission;
 pub(crate) mod policy;
 mod script;
+mod secondary_index;
 mod ttl;
 mod unique_keys;
+mod unsupported;
 mod vectors;
 
-use cosmolite_model::PropertyPath;
-use cosmolite_sql::SearchPolicy;
+use cosmolite_model::{Epk, PropertyPath, Rid, Text};
+use cosmolite_sql::{ItemPath, Mask, SearchPolicy, Step};
 use serde_json::{Map, Value, json};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 pub(crate) use admission::ALWAYS_INDEXED;
 use computed::ComputedProperties;
@@ -27,16 +32,18 @@ pub(crate) use indexing::{CompositeColumn, IndexingPolicy};
 pub(crate) use key::KeyDefinition;
 pub(crate) use path_rules::PathCursor;
 pub(crate) use script::Script;
+pub(crate) use secondary_index::SecondaryIndex;
 pub(crate) use ttl::{Lifetime, TtlPolicy};
 pub(crate) use unique_keys::{UniqueKeys, UniqueValue};
+pub(crate) use unsupported::check_supported;
 
-use crate::{Error, Result, Status};
+use crate::{Declaration, Error, Result, Status};
 
 /// The shorter of the service's two tiers of continuous backup.
 const CONTINUOUS_BACKUP_SECS: u32 = 7 * 24 * 3600;
 
 /// Members that are stored and returned as sent. Any that is neither here nor parsed is dropped.
-const ECHOED_MEMBERS: [&str; 9] = [
+const ECHOED_MEMBERS: [&str; 13] = [
     "defaultTtl",
     "ttlPropertyPath",
     "analyticalStorageTtl",
@@ -46,12 +53,22 @@ const ECHOED_MEMBERS: [&str; 9] = [
     "vectorEmbeddingPolicy",
     "fullTextPolicy",
     "clientEncryptionPolicy",
+    "dataMaskingPolicy",
+    "materializedViewsProperties",
+    Declaration::INDEX_MEMBERS[0],
+    Declaration::INDEX_MEMBERS[1],
 ];
 
 #[derive(Debug)]
 pub(crate) struct Definition {
     pub(crate) key: KeyDefinition,
     pub(crate) indexing: IndexingPolicy,
+    /// The policy that queries follow while the indexes are on their way to the one above.
+    former_indexing: Option<IndexingPolicy>,
+    /// A key's items are hidden if their numbers are below the one beside it.
+    pub(crate) keys_being_deleted: BTreeMap<Epk, u64>,
+    pub(crate) mask: Option<Arc<Mask>>,
+    pub(crate) secondary_index: Option<SecondaryIndex>,
     pub(crate) computed: ComputedProperties,
     pub(crate) search: SearchPolicy,
     pub(crate) ttl: TtlPolicy,
@@ -94,6 +111,10 @@ impl Definition {
         Ok(Self {
             key,
             indexing,
+            former_indexing: None,
+            keys_being_deleted: BTreeMap::new(),
+            mask: masking::parse(&body["dataMaskingPolicy"])?.map(Arc::new),
+            secondary_index: SecondaryIndex::parse(body)?,
             computed: ComputedProperties::parse(&body["computedProperties"])?,
             search: parse_search(&members)?,
             ttl,
@@ -104,6 +125,23 @@ impl Definition {
         })
     }
 
+    /// The indexes that a query can use.
+    pub(crate) fn usable_indexes(&self) -> &IndexingPolicy {
+        self.former_indexing.as_ref().unwrap_or(&self.indexing)
+    }
+
+    pub(crate) fn keep_former_indexes(&mut self, policy: &Value) -> Result<()> {
+        IndexingPolicy::parse(policy).map(|(former, _)| self.former_indexing = Some(former))
+    }
+
+    /// Gives a global secondary index the members that the service fills in.
+    pub(crate) fn report_index(&mut self, source: Option<Rid>, is_built: bool) {
+        if let Some(index) = &mut self.secondary_index {
+            index.source = source.or(index.source);
+            index.echo(&mut self.members, is_built);
+        }
+    }
+
     pub(crate) fn member_names() -> impl Iterator<Item = &'static str> {
         ["partitionKey", "indexingPolicy", "conflictResolutionPolicy", "geospatialConfig"]
             .into_iter()
@@ -111,8 +149,21 @@ impl Definition {
     }
 
     /// Makes this, parsed from `body`, the replacement of `old`. A change to what is fixed at
-    /// creation is refused, and two settings outlast a body that leaves them out.
+    /// creation is refused, and some settings outlast a body that leaves them out.
     pub(crate) fn prepare_to_replace(&mut self, old: &Self, body: &Value) -> Result<()> {
+        let is_kept = |new: &SecondaryIndex| {
+            old.secondary_index.as_ref().is_some_and(|it| it.is_same_as(new))
+        };
+        if !self.secondary_index.iter().all(is_kept) {
+            return Err(Error::bad_request(
+                "The source and the query of a global secondary index cannot be changed.",
+            ));
+        }
+        self.secondary_index = old.secondary_index.clone();
+        for name in Declaration::INDEX_MEMBERS.into_iter().filter(|_| old.secondary_index.is_some())
+        {
+            self.members[name] = old.members[name].clone();
+        }
         for name in ["conflictResolutionPolicy", "analyticalStorageTtl"] {
             if body[name].is_null() && !old.members[name].is_null() {
                 self.members[name] = old.members[name].clone();
@@ -224,7 +275,16 @@ fn property_path(value: &Value) -> Result<PropertyPath> {
     let has_wildcard =
         |text: &str| text.split('/').any(|segment| matches!(segment, "*" | "?" | "[]"));
     let path = value.as_str().filter(|text| !has_wildcard(text)).and_then(PropertyPath::parse);
-    path.ok_or_else(|| {
-        Error::invalid_input(format!("{value} is not a path such as \"/address/city\""))
-    })
+    path.ok_or_else(|| not_a_path(value))
+}
+
+/// It may lead through arrays, as `/reviews/[]/text` does, but has no other wildcard.
+fn path_through_arrays(value: &Value) -> Option<ItemPath> {
+    let text = value.as_str().filter(|text| !text.split('/').any(|it| matches!(it, "*" | "?")))?;
+    let step = |name: &Text| if name == "[]" { Step::Each } else { Step::Member(name.clone()) };
+    Some(ItemPath(PropertyPath::parse(text)?.segments().iter().map(step).collect()))
+}
+
+fn not_a_path(value: &Value) -> Error {
+    Error::invalid_input(format!("{value} is not a path such as \"/address/city\""))
 }

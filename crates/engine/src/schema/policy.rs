@@ -1,6 +1,6 @@
 //! What a container's definition means for a query.
 
-use cosmolite_sql::{ItemPath, OrderKey, Schema, SearchPolicy, Step};
+use cosmolite_sql::{ItemPath, Mask, OrderKey, Schema, SearchPolicy, Step};
 
 use super::{CompositeColumn, Definition};
 use crate::{Error, Result};
@@ -11,7 +11,7 @@ impl Schema for Definition {
     }
 
     fn is_indexed(&self, path: &ItemPath, computed: bool) -> bool {
-        let Some(root) = self.indexing.root() else { return false };
+        let Some(root) = self.usable_indexes().root() else { return false };
         if matches!(&path.0[..], [Step::Member(name)] if name == "id" || name == "_ts") {
             return true;
         }
@@ -29,6 +29,27 @@ impl Schema for Definition {
     }
 }
 
+/// A definition as it holds for one caller, whose rows may have to be masked.
+pub(crate) struct ForCaller<'a>(pub(crate) &'a Definition, pub(crate) Option<&'a Mask>);
+
+impl Schema for ForCaller<'_> {
+    fn computed_property(&self, name: &str) -> Option<&str> {
+        self.0.computed_property(name)
+    }
+
+    fn is_indexed(&self, path: &ItemPath, computed: bool) -> bool {
+        self.0.is_indexed(path, computed)
+    }
+
+    fn search_policy(&self) -> &SearchPolicy {
+        self.0.search_policy()
+    }
+
+    fn mask(&self) -> Option<&Mask> {
+        self.1
+    }
+}
+
 /// Refuses an `ORDER BY` that the policy has no index for. Gives the composite index, if it takes one.
 pub(crate) fn check_order<'a>(
     definition: &'a Definition,
@@ -37,7 +58,7 @@ pub(crate) fn check_order<'a>(
     let is_rid = |path: &ItemPath| matches!(&path.0[..], [Step::Member(name)] if name == "_rid");
     match order {
         [] | [OrderKey { path: None, .. }] => Ok(None),
-        _ if definition.indexing.root().is_none() => Err(Error::bad_request(
+        _ if definition.usable_indexes().root().is_none() => Err(Error::bad_request(
             "Order-by is not supported with indexing mode 'none'. Change the indexing mode to \
              'consistent'.",
         )),
@@ -52,7 +73,8 @@ pub(crate) fn check_order<'a>(
         [_] => Err(Error::bad_request(
             "The index path corresponding to the specified order-by item is excluded.",
         )),
-        _ => match definition.indexing.composites.iter().find(|index| serves(index, order)) {
+        _ => match definition.usable_indexes().composites.iter().find(|index| serves(index, order))
+        {
             Some(index) => Ok(Some(index)),
             None => Err(Error::bad_request(
                 "The order by query does not have a corresponding composite index that it can be \

@@ -3,7 +3,7 @@ use cosmolite_model::{Body, ChildKind, Document, Epk, Etag, KeySchema, Rid, Text
 
 use super::terms;
 use crate::ItemState;
-use crate::schema::{Lifetime, TtlPolicy};
+use crate::schema::{Definition, Lifetime, TtlPolicy};
 
 /// One version of an item. What the engine needs often stands beside the text.
 #[derive(Clone, Debug)]
@@ -88,6 +88,15 @@ impl Item {
 
     pub(crate) fn ts(&self) -> u32 {
         self.etag.ts
+    }
+
+    /// Whether it is stored only until the purge, or the delete of its key, gets to it.
+    pub(crate) fn is_hidden(&self, definition: &Definition, now: u32) -> bool {
+        self.is_expired(&definition.ttl, now) || self.is_being_deleted(definition)
+    }
+
+    pub(crate) fn is_being_deleted(&self, definition: &Definition) -> bool {
+        definition.keys_being_deleted.get(&self.key).is_some_and(|end| self.number < *end)
     }
 
     /// Nothing marks an item as expired, so a change of policy hides or brings back items at once.

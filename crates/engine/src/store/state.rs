@@ -66,7 +66,7 @@ pub(crate) struct State {
     /// Only the hub keeps one, and only while it has followers.
     pub(crate) log: Option<Log>,
     /// It is above the number of every item that was ever committed.
-    pub(super) next_number: u64,
+    pub(crate) next_number: u64,
     pub(super) generation: Generation,
     pub(super) phase: Phase,
 }

@@ -24,9 +24,15 @@ pub(crate) struct View {
     pub(crate) keys: EpkRange,
     /// Unix seconds on the emulator's clock.
     pub(crate) now: u32,
+    /// The service's indexes have the items of a key until its delete has got to them.
+    pub(crate) shows_keys_being_deleted: bool,
 }
 
 impl View {
+    pub(crate) fn new(contents: Arc<Contents>, keys: EpkRange, now: u32) -> Self {
+        Self { contents, keys, now, shows_keys_being_deleted: false }
+    }
+
     pub(crate) fn partitions(&self) -> &[SharedPartition] {
         &self.contents.partitions[self.contents.partitions_over(&self.keys)]
     }
@@ -36,7 +42,14 @@ impl View {
     }
 
     pub(crate) fn shows(&self, item: &Item) -> bool {
-        self.keys.contains(&item.key) && !item.is_expired(&self.contents.definition.ttl, self.now)
+        self.keys.contains(&item.key) && !self.hides(item)
+    }
+
+    fn hides(&self, item: &Item) -> bool {
+        match self.shows_keys_being_deleted {
+            true => item.is_expired(&self.contents.definition.ttl, self.now),
+            false => item.is_hidden(&self.contents.definition, self.now),
+        }
     }
 
     /// As [`Self::shows`], for the items of the view's own partitions. Where it has those whole, no
@@ -44,7 +57,7 @@ impl View {
     pub(crate) fn shows_own(&self) -> impl Fn(&Item) -> bool {
         let is_whole = self.partitions().iter().all(|it| self.keys.covers(&it.range.keys));
         move |item| match is_whole {
-            true => !item.is_expired(&self.contents.definition.ttl, self.now),
+            true => !self.hides(item),
             false => self.shows(item),
         }
     }
@@ -78,7 +91,12 @@ impl View {
             _ if self.only_key_in(it).is_some() || !self.prefix().is_empty() => 0,
             in_scope => it.by_number.len() - in_scope,
         };
-        self.expired_max() + self.partitions().iter().map(others).sum::<usize>()
+        let being_deleted = self.contents.definition.keys_being_deleted.keys();
+        let being_deleted =
+            being_deleted.map(|key| self.contents.partition_of(key).items_of(key, 0).len());
+        self.expired_max()
+            + being_deleted.sum::<usize>()
+            + self.partitions().iter().map(others).sum::<usize>()
     }
 
     /// The hash of the first levels of a hierarchical key, if the scope is all that lies under

@@ -62,18 +62,22 @@ impl Clock {
         *state = ClockState::at(real, now, frozen);
     }
 
-    pub(crate) fn advance(&self, secs: u64) -> Result<()> {
-        let (mut state, real) = (self.state.lock(), self.real.unix_millis());
-        let now = state.read(real);
-        let room_secs = (MILLIS_MAX - now).div_ceil(1000);
+    /// Refuses to let the clock pass its last second.
+    pub(crate) fn check_room(&self, secs: u64) -> Result<()> {
+        let room_secs = (MILLIS_MAX - self.now().millis).div_ceil(1000);
         if secs > room_secs {
             let text = format!(
                 "The clock cannot pass {CLOCK_SECS_MAX} seconds; advance it by at most {room_secs}."
             );
             return Err(Error::bad_request(text).bare());
         }
-        *state = ClockState::at(real, (now + secs * 1000).min(MILLIS_MAX), state.frozen);
         Ok(())
+    }
+
+    pub(crate) fn advance(&self, secs: u32) {
+        let (mut state, real) = (self.state.lock(), self.real.unix_millis());
+        let later = state.read(real) + u64::from(secs) * 1000;
+        *state = ClockState::at(real, later.min(MILLIS_MAX), state.frozen);
     }
 
     pub(crate) fn state(&self) -> ClockState {

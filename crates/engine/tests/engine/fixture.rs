@@ -324,3 +324,29 @@ fn definition(id: &str, mut settings: Value) -> Bytes {
     members.entry("partitionKey").or_insert(json!({ "paths": ["/pk"], "version": 2 }));
     body(settings)
 }
+
+impl Fixture {
+    /// With the container `c`, which has these settings.
+    pub(crate) fn featuring(settings: Value, choose: impl FnOnce(&mut Features)) -> Self {
+        let fixture = Self::configured(|config| choose(&mut config.features));
+        fixture.with_container(settings, OfferHeaders::default())
+    }
+
+    pub(crate) fn read_container(&self, id: &str) -> Answer {
+        let action = MetadataAction::Read { name: id.into() };
+        let options = MetadataOptions { quota_info: true, ..MetadataOptions::default() };
+        self.run(Operation::Metadata(MetadataCall { feed: containers(), action, options }))
+    }
+
+    /// Reads the first offer, or replaces it with one that has these members.
+    pub(crate) fn first_offer(&self, replacement: Option<Value>) -> Answer {
+        let on_offers =
+            |action| self.metadata(MetadataFeed::Offers, action, OfferHeaders::default());
+        let name =
+            on_offers(MetadataAction::List { paging: Paging::default() }).ids()[0].as_str().into();
+        on_offers(match replacement {
+            Some(members) => MetadataAction::Replace { name, body: body(members) },
+            None => MetadataAction::Read { name },
+        })
+    }
+}

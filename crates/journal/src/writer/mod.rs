@@ -85,7 +85,7 @@ impl<D: Disk> Writer<'_, D> {
         if batch.is_empty() && !sweeps {
             return Ok(());
         }
-        if batch.iter().any(|entry| matches!(entry, Entry::Note(..))) {
+        if batch.iter().any(Entry::is_new_in_format_2) {
             self.disk.allow_notes()?;
         }
         let database = self.database.take().map_or_else(|| self.disk.open(), Ok)?;

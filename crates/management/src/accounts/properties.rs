@@ -2,7 +2,7 @@
 //! so the emulator's flags hold wherever a template is silent.
 
 use cosmolite_engine::{
-    Account, AccountOptions, Billing, Consistency, RegionLayout, StalenessBound,
+    Account, AccountOptions, Billing, Consistency, Priority, RegionLayout, StalenessBound,
 };
 use cosmolite_template::member;
 use serde_json::Value;
@@ -37,10 +37,16 @@ pub(super) fn read(
     for (name, flag) in [
         ("disableLocalAuth", &mut options.disable_local_auth),
         ("disableKeyBasedMetadataWriteAccess", &mut options.disable_key_metadata_writes),
+        ("enableBurstCapacity", &mut options.features.burst_capacity),
+        ("enablePriorityBasedExecution", &mut options.features.priority_execution),
+        ("enablePerRegionPerPartitionAutoscale", &mut options.features.dynamic_autoscale),
         ("enableMultipleWriteLocations", &mut regions.multi_write),
         ("enablePerPartitionAutomaticFailover", &mut regions.per_partition_failover),
     ] {
         *flag = optional(properties, name)?.unwrap_or(*flag);
+    }
+    if let Some(is_low) = is(properties, "defaultPriorityLevel", "Low")? {
+        options.features.default_priority = if is_low { Priority::Low } else { Priority::High };
     }
     if let Some(locations) = optional::<Vec<Value>>(properties, "locations")? {
         regions.names = by_priority(&locations)?;

@@ -69,6 +69,9 @@ impl<'a> ResourcePath<'a> {
             ["offers"] => MetadataFeed::Offers,
             ["dbs"] => MetadataFeed::Databases,
             ["dbs", "colls"] => MetadataFeed::Containers { database: database()? },
+            ["dbs", "clientencryptionkeys"] => {
+                MetadataFeed::EncryptionKeys { database: database()? }
+            }
             ["dbs", "users"] => MetadataFeed::Users { database: database()? },
             ["dbs", "users", "permissions"] => {
                 MetadataFeed::Permissions { database: database()?, user: self.name(3)? }
@@ -161,7 +164,8 @@ pub(crate) fn check_gateway_can_address(item: &Name) -> Result<()> {
 fn refuse(feeds: &[&str]) -> Error {
     match feeds {
         ["media"] | ["dbs", "colls", "docs", "attachments"] => Error::unsupported("attachments"),
-        ["dbs", "clientencryptionkeys"] => Error::unsupported("client encryption keys"),
+        ["connectivity-probe"] => Error::unsupported("the thin client (Gateway 2.0)"),
+        ["inference"] => Error::unsupported("semantic reranking"),
         ["operations"] => Error::unsupported("distributed transactions"),
         _ => invalid_url(),
     }

@@ -42,6 +42,14 @@ struct ContainerSize {
     items: u64,
 }
 
+impl ContainerSize {
+    fn has_items_to_load(&self, declarations: &[Declaration]) -> bool {
+        let place = Place::Container { database: self.database.clone() };
+        let own = declarations.iter().find(|it| it.place == place && it.body["id"] == self.id);
+        self.items > 0 && !own.is_some_and(Declaration::is_secondary_index)
+    }
+}
+
 struct Exporter<'a> {
     client: &'a Client,
     keep_ts: bool,
@@ -74,7 +82,7 @@ pub(super) async fn run(client: &Client, args: Args) -> Result<String> {
     } else {
         let mut writer = FolderWriter::create(path)?;
         writer.declare(&declarations)?;
-        for container in containers.iter().filter(|container| container.items > 0) {
+        for container in containers.iter().filter(|it| it.has_items_to_load(&declarations)) {
             exporter
                 .save(container, &writer.items_file(&container.database, &container.id))
                 .await?;
@@ -98,6 +106,7 @@ fn belongs_to(Declaration { place, body }: &Declaration, name: &ContainerName) -
         Place::Script { database, container, .. } => {
             *database == name.database && *container == name.container
         }
+        Place::EncryptionKey { database } => *database == name.database,
         Place::User { .. } | Place::Permission { .. } => false,
     }
 }

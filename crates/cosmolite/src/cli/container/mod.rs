@@ -1,15 +1,14 @@
 //! The entry point of the image. It stands in for both of Microsoft's images, "classic" and "vNext".
 //! Generic variables such as `PORT` count only here, since a developer's shell has its own.
 
-mod init_scripts;
 mod options;
-mod statements;
 mod variables;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
 use anyhow::{Result, anyhow, ensure};
+use cosmolite::seed::Scripts;
 use cosmolite::{Emulator, StartError};
 
 pub(super) use self::options::Args;
@@ -24,11 +23,15 @@ pub(super) async fn run(args: Args, target: Target) -> Result<()> {
     let signal = stop::signal()?;
     let Plan { mut config, parameters, scheme, purposes, root, init_scripts } =
         args.into_plan(target)?;
-    let to_seed = |folder: PathBuf| init_scripts::to_seed(&folder, config.account.clone());
-    let seed = init_scripts.map(to_seed).transpose()?.flatten();
-    if let Some(seed) = &seed {
-        ensure!(config.seed.is_none(), "give --seed or ENABLE_INIT_DATA, not both");
-        config.seed = Some(seed.path().to_owned());
+    match init_scripts {
+        Some(folder) if Scripts::find(&folder).is_some() => {
+            ensure!(config.seed.is_none(), "give --seed or ENABLE_INIT_DATA, not both");
+            config.seed = Some(folder);
+        }
+        Some(folder) => {
+            tracing::warn!("ENABLE_INIT_DATA is on, but no .csh script is in {}", folder.display());
+        }
+        None => {}
     }
     let main_port = config.port;
     let emulator = serve::start(config, &parameters).map_err(|error| match error {
@@ -37,7 +40,6 @@ pub(super) async fn run(args: Args, target: Target) -> Result<()> {
         }
         error => error.into(),
     })?;
-    drop(seed);
     let folder = root.join(CLASSIC_VOLUME).join(CERTIFICATE_FOLDER);
     if let Err(error) = export_certificate(&emulator, &folder) {
         tracing::warn!("cannot write emulator.pem in {}: {error}", folder.display());

@@ -20,6 +20,9 @@ use crate::{
 const WITHIN_RETENTION: &str = "You must read the change feed from within the retention period.";
 
 pub(crate) fn execute(call: &mut Call<'_>, request: &ChangeFeedRequest) -> Attempt<Outcome> {
+    if call.access.mask.is_some() {
+        return Err(crate::access::needs_unmask("its change feed").into());
+    }
     let view = call.view(&request.scope)?;
     let partition = match view.partitions() {
         [only] => only,

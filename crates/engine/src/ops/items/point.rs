@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use cosmolite_model::{EpkRange, PartitionKey};
+use cosmolite_model::{Epk, EpkRange, PartitionKey};
 use itertools::Itertools;
 
-use crate::catalog::Keys;
+use crate::Error;
+use crate::catalog::{Job, Keys, Task};
 use crate::metering::cost;
 use crate::ops::txn::transaction::{self, Applied, ItemOutcome, Transaction};
 use crate::ops::txn::{Call, Lease, LogicalKey};
@@ -68,8 +69,8 @@ pub(super) fn read(
                 container.item_number(*rid).and_then(|it| state.contents().item(&key.epk, it))
             }
         };
-        let live = stored
-            .filter(|item| !item.is_expired(&state.contents().definition.ttl, call.now.second()));
+        let live =
+            stored.filter(|item| !item.is_hidden(&state.contents().definition, call.now.second()));
         call.observe_item(state, &key.epk, stored.map(Arc::as_ref));
         live.cloned()
     });
@@ -89,14 +90,18 @@ pub(super) fn write(
     Ok((applied, transaction.commit(call)?))
 }
 
-/// The service deletes in the background, an item at a time. So does this, but before it answers.
+/// The service deletes in the background, an item at a time. So does this, but before it answers
+/// unless operations are to be slow.
 pub(crate) fn delete_by_key(call: &mut Call<'_>, key: Option<&PartitionKey>) -> Attempt<Outcome> {
     let key = call.admit_key(key)?.epk;
     let keys = EpkRange::point(key.clone());
     call.access.check_keys(&keys)?;
+    if call.features().slow_operations && call.route.follower.is_none() {
+        return start_deleting(call, &key);
+    }
     let lease = Lease::acquire_for(call, Keys::One(key.clone()), Work::Write)?;
     let (replica, recorder) = (call.route.replica, &call.shared.recorder);
-    let view = View { contents: replica.read(State::snapshot), keys, now: lease.now };
+    let view = View::new(replica.read(State::snapshot), keys, lease.now);
     let mut charge = Charge::ZERO;
     for items in &view.scan(0).chunks(COMMITS_PER_LATCH) {
         let deletion = |item: &Arc<Item>| {
@@ -119,5 +124,23 @@ pub(crate) fn delete_by_key(call: &mut Call<'_>, key: Option<&PartitionKey>) -> 
     }
     call.observe(replica.read(|state| state.contents().observe_key(&key)));
     call.spend(charge.max(cost::FAILED_WRITE));
+    Ok(Outcome::Done)
+}
+
+/// Hides the items that the key has now, and leaves their removal to a job.
+fn start_deleting(call: &mut Call<'_>, key: &Epk) -> Attempt<Outcome> {
+    call.thread.require(Work::Metadata)?;
+    let (mut writer, resource) = (call.shared.writer(), call.container.rid());
+    let mut catalog = writer.draft();
+    catalog.get(resource).ok_or_else(Error::owner_not_found)?;
+    let (end, observed) =
+        call.route.replica.read(|state| (state.next_number, state.contents().observe_key(key)));
+    let task = Task::DeleteKey { key: key.to_string(), end };
+    catalog.start_job(Job { resource, span: None, task });
+    catalog.redefine(resource)?;
+    writer.publish(catalog);
+    call.observe(observed);
+    call.depend_on(call.shared.recorder.appended());
+    call.spend(cost::FAILED_WRITE);
     Ok(Outcome::Done)
 }

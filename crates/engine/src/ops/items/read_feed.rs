@@ -2,6 +2,7 @@
 
 use cosmolite_model::{ChildKind, RidKind};
 
+use crate::access::masked;
 use crate::catalog::Feed;
 use crate::metering::cost;
 use crate::ops::txn::{Call, paging};
@@ -26,7 +27,8 @@ pub(crate) fn execute(call: &mut Call<'_>, scope: &Scope, paging: &Paging) -> At
 /// Reads and charges one page of the items from number `first` on.
 pub(crate) fn page(call: &mut Call<'_>, view: &View, first: u64, paging: &Paging) -> Page {
     let feed = Feed::under(call.container.rid(), RidKind::Child(ChildKind::Item));
-    let rows = view.scan(first).map(|item| (item.number, item.document.clone()));
+    let mask = call.access.mask.as_deref();
+    let rows = view.scan(first).map(|item| (item.number, masked(&item.document, mask)));
     let page = paging::fill(feed, rows, paging);
     call.spend(cost::read(page.rows.len(), call.consistency()));
     page

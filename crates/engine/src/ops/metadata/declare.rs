@@ -45,14 +45,17 @@ pub(crate) fn declare(
     let body = Body::parse(body.to_string().as_bytes(), path.kind(), &shared.config);
     edit::run(shared, Terms { api_version: None, throughput, is_declared }, |edit| {
         let (feed, body) = (edit.catalog.feed(&path)?, body?);
-        let Some(old) = edit.catalog.find(feed, &body.id.as_str().into()).cloned() else {
-            return edit.write(feed, &body, None).map(drop);
+        let old = edit.catalog.find(feed, &body.id.as_str().into()).cloned();
+        let rid = match &old {
+            Some(old) if *place == Place::Database => old.rid(),
+            _ => edit.write(feed, &body, old.as_deref())?.rid(),
         };
-        if *place != Place::Database {
-            edit.write(feed, &body, Some(&old))?;
+        if let Some(wanted) = edit.terms.throughput.take().filter(|_| old.is_some()) {
+            offers::change(edit, rid, &wanted?)?;
         }
-        let wanted = edit.terms.throughput.take().transpose()?;
-        wanted.map_or(Ok(()), |wanted| offers::change(edit, old.rid(), &wanted))
+        let is_provisioned = edit.catalog.properties.options.billing == Billing::Provisioned;
+        let buckets = member(Declaration::THROUGHPUT_BUCKETS).filter(|_| is_provisioned);
+        buckets.map_or(Ok(()), |buckets| offers::set_buckets(edit, rid, buckets))
     })
 }
 
@@ -61,6 +64,9 @@ fn feed_of(place: &Place) -> MetadataFeed {
         Place::Database => MetadataFeed::Databases,
         Place::Container { database } => {
             MetadataFeed::Containers { database: database.as_str().into() }
+        }
+        Place::EncryptionKey { database } => {
+            MetadataFeed::EncryptionKeys { database: database.as_str().into() }
         }
         Place::User { database } => MetadataFeed::Users { database: database.as_str().into() },
         Place::Permission { database, user } => MetadataFeed::Permissions {

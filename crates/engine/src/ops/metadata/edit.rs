@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::body::Body;
 use super::{containers, offers};
-use crate::catalog::{Catalog, Entry, Feed, Shared, Spec};
-use crate::schema::{Script, permission};
+use crate::catalog::{Catalog, Entry, Feed, Maintenance, Shared, Spec};
+use crate::schema::{Definition, Script, check_supported, encryption, permission};
 use crate::{Error, Name, Result, ScriptKind, Status, WantedThroughput};
 
 pub(super) struct Edit<'a> {
@@ -35,6 +35,24 @@ pub(super) fn run<T>(
     terms: Terms<'_>,
     change: impl FnOnce(&mut Edit<'_>) -> Result<T>,
 ) -> Result<T> {
+    publish(shared, terms, None, change)
+}
+
+/// As [`run`], for the end of work that has been allowed already.
+pub(super) fn run_in_background(
+    shared: &Shared,
+    alone: &Maintenance<'_>,
+    change: impl FnOnce(&mut Edit<'_>) -> Result<()>,
+) -> Result<()> {
+    publish(shared, Terms::default(), Some(alone), change)
+}
+
+fn publish<T>(
+    shared: &Shared,
+    terms: Terms<'_>,
+    alone: Option<&Maintenance<'_>>,
+    change: impl FnOnce(&mut Edit<'_>) -> Result<T>,
+) -> Result<T> {
     let mut writer = shared.writer();
     shared.recorder.check_writable()?;
     let before = writer.draft();
@@ -42,16 +60,24 @@ pub(super) fn run<T>(
         Edit { shared, catalog: before.clone(), now: shared.clock.now().second(), terms };
     let result = change(&mut edit)?;
     let changed: Vec<_> = edit.catalog.missing_from(&before).cloned().collect();
-    if changed.iter().any(|entry| entry.provision().is_some()) {
+    if alone.is_none() && changed.iter().any(|entry| entry.provision().is_some()) {
         edit.catalog.check_total_throughput()?;
     }
     writer.publish(edit.catalog);
     drop(writer);
-    changed.iter().filter_map(|entry| entry.provision()).for_each(|it| shared.split_to_fit(it));
+    changed
+        .iter()
+        .filter_map(|entry| entry.provision())
+        .for_each(|it| shared.split_to_fit(it, alone));
     Ok(result)
 }
 
 impl Edit<'_> {
+    /// Whether what the service does in the background is to take time. A file never waits.
+    pub(super) fn is_slow(&self) -> bool {
+        self.catalog.properties.options.features.slow_operations && !self.terms.is_declared
+    }
+
     /// Creates a resource, or replaces `old`.
     pub(super) fn write(
         &mut self,
@@ -60,7 +86,14 @@ impl Edit<'_> {
         old: Option<&Entry>,
     ) -> Result<Arc<Entry>> {
         let rid = old.map_or_else(|| self.new_rid(feed), Entry::rid);
+        // A container's settings are checked against those that it has, once they are parsed.
+        let mut others = body.json.clone();
+        others.as_object_mut().into_iter().for_each(|members| {
+            members.retain(|name, _| Definition::member_names().all(|setting| setting != name));
+        });
+        check_supported(&others, None)?;
         match (feed.kind, old) {
+            (RidKind::EncryptionKey, _) => self.put_encryption_key(rid, body, old),
             (RidKind::Database, _) => self.create_database(rid, body),
             (RidKind::Container, None) => containers::create(self, rid, body),
             (RidKind::Container, Some(old)) => containers::replace(self, old, body),
@@ -79,6 +112,18 @@ impl Edit<'_> {
             offers::create(self, rid, offer)?;
         }
         Ok(database)
+    }
+
+    fn put_encryption_key(
+        &mut self,
+        rid: Rid,
+        body: &Body,
+        old: Option<&Entry>,
+    ) -> Result<Arc<Entry>> {
+        let mut members = encryption::parse_key(&body.json)?;
+        let created = old.and_then(|old| old.resource.document.view().get("_cts")?.as_number());
+        members["_cts"] = created.and_then(|it| it.as_i64()).unwrap_or(self.now.into()).into();
+        self.put(rid, &body.id, &members, Spec::Plain)
     }
 
     fn put_permission(&mut self, rid: Rid, body: &Body) -> Result<Arc<Entry>> {
@@ -174,6 +219,7 @@ impl Edit<'_> {
     pub(super) fn new_rid(&self, feed: Feed) -> Rid {
         let make = |number: u32| match (feed.kind, feed.parent) {
             (RidKind::Container, Some(database)) => Rid::container(database, number),
+            (RidKind::EncryptionKey, Some(database)) => Rid::encryption_key(database, number),
             (RidKind::User, Some(database)) => Rid::user(database, number),
             (RidKind::Permission, Some(user)) => Rid::permission(user, number.into()),
             (RidKind::Child(kind), Some(container)) => Rid::child(container, kind, number.into()),

@@ -5,6 +5,7 @@ mod conflict_scope;
 mod containers;
 mod declare;
 mod edit;
+mod jobs;
 pub(super) mod key_ranges;
 mod locate;
 mod offers;
@@ -12,6 +13,7 @@ mod read;
 mod write;
 
 pub(crate) use declare::{Strictness, declare};
+pub(crate) use jobs::finish_jobs;
 
 use crate::catalog::{Catalog, Shared};
 use crate::support::halt::Attempt;

@@ -18,9 +18,6 @@ use crate::{
     ResourceReply, ScriptKind, Thread, Usage, Work,
 };
 
-/// A new indexing policy holds at once.
-const INDEX_PROGRESS_PERCENT: u8 = 100;
-
 pub(super) fn execute(
     shared: &Shared,
     catalog: &Catalog,
@@ -59,7 +56,8 @@ pub(super) fn execute(
             let bytes = located.target.as_ref().map_or(0, |it| it.resource.document.user_bytes());
             let is_database = feed.kind == RidKind::Database;
             receipt.charge = if is_database { cost::CATALOG_READ } else { read_charge(bytes) };
-            return Ok(read_one(catalog, located.existing()?, options, receipt));
+            let now = shared.clock.now().second();
+            return Ok(read_one(catalog, located.existing()?, options, now, receipt));
         }
         _ => return Err(Error::method_not_allowed().into()),
     };
@@ -74,6 +72,7 @@ fn read_one(
     catalog: &Catalog,
     entry: &Entry,
     options: &MetadataOptions,
+    now: u32,
     receipt: &mut Receipt,
 ) -> Outcome {
     let etag = entry.resource.etag;
@@ -87,7 +86,8 @@ fn read_one(
                 .map(|kind| catalog.count(Feed::under(entry.rid(), kind.rid_kind())));
             let usage = container.replica.read(|state| state.contents().usage);
             receipt.usage = Some(Usage { scripts: Some(scripts), ..usage });
-            receipt.index_progress = Some(INDEX_PROGRESS_PERCENT);
+            let reindexing = catalog.reindexing(entry.rid());
+            receipt.index_progress = Some(reindexing.map_or(100, |job| job.percent_done(now)));
         }
         if options.partition_statistics {
             let statistics = container.replica.read(|state| statistics(state.contents()));
@@ -105,6 +105,8 @@ pub(super) fn reply(
     receipt: &mut Receipt,
 ) -> ResourceReply {
     receipt.shares_throughput = entry.container().is_some_and(|container| container.meter.shared);
+    receipt.offer_replace_pending =
+        entry.provision().is_some() && catalog.jobs_of(entry.rid()).next().is_some();
     let min_throughput =
         entry.provision().map(|it| it.offer.minimum(catalog.offer_scope(it.owner)));
     let (document, etag) = (present(entry, options), entry.resource.etag);

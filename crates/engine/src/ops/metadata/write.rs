@@ -71,7 +71,9 @@ fn apply(
         }
         (Some(body), _) => Some(edit.write(located.feed, &body, old.as_deref())?),
         (None, _) => {
-            edit.catalog.remove(located.existing()?.rid());
+            let rid = located.existing()?.rid();
+            super::containers::check_deletable(&edit.catalog, rid)?;
+            edit.catalog.remove(rid);
             None
         }
     };
@@ -83,6 +85,7 @@ fn allows(kind: RidKind, action: &MetadataAction) -> bool {
     match kind {
         RidKind::Database => matches!(action, Create { .. } | Delete { .. }),
         RidKind::Container => !matches!(action, Upsert { .. }),
+        RidKind::EncryptionKey => matches!(action, Create { .. } | Replace { .. }),
         RidKind::Offer => matches!(action, Replace { .. }),
         RidKind::Child(ChildKind::Conflict) => matches!(action, Delete { .. }),
         RidKind::User | RidKind::Permission | RidKind::Child(_) => true,

@@ -44,7 +44,8 @@ impl IndexUse {
         let mut composite = Vec::from_iter(for_order.map(columns_of));
         let mut potential_composite = Vec::new();
         for wanted in suggestions::for_filter(query) {
-            let mut held = definition.indexing.composites.iter().map(|index| columns_of(index));
+            let mut held =
+                definition.usable_indexes().composites.iter().map(|index| columns_of(index));
             match held.find(|index| suggestions::serves_filter(index, &wanted, query)) {
                 Some(index) if composite.contains(&index) => {}
                 Some(index) => composite.push(index),

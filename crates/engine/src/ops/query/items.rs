@@ -73,7 +73,8 @@ impl<'a> PreparedQuery<'a> {
         request: &'a QueryRequest,
     ) -> Attempt<Self> {
         let started_at = Instant::now();
-        let (query, spec) = compile(&request.body, definition, call.thread, Work::Read)?;
+        let schema = policy::ForCaller(definition, call.access.mask.as_deref());
+        let (query, spec) = compile(&request.body, &schema, call.thread, Work::Read)?;
         let query = Arc::new(query);
         let compiling = started_at.elapsed();
         gateway::check(call, &query, request)?;
@@ -92,6 +93,7 @@ impl<'a> PreparedQuery<'a> {
     /// The scope, narrowed to the key that the filter names, with the indexes that it can use.
     pub(super) fn indexed_view(&self, call: &Call<'_>) -> Attempt<View> {
         let mut view = call.view(&self.request.scope)?;
+        view.shows_keys_being_deleted = self.query.only_counts();
         let pinned = self.query.pinned_keys(&call.container.key.schema);
         if let Some(keys) = pinned.filter(|keys| view.keys.covers(keys)) {
             view.keys = keys;
@@ -99,8 +101,7 @@ impl<'a> PreparedQuery<'a> {
         if !self.build_indexes(call, &view)? {
             return Ok(view);
         }
-        let View { keys, .. } = view;
-        Ok(View { keys, ..call.view(&self.request.scope)? })
+        Ok(View { contents: call.view(&self.request.scope)?.contents, ..view })
     }
 
     pub(super) fn udf_timer(&self, call: &Call<'_>) -> Option<ScriptTimer> {

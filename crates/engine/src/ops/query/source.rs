@@ -245,6 +245,10 @@ impl Source for ViewSource<'_> {
 
     fn count(&self, predicate: &Predicate) -> Option<Result<u64, QueryError>> {
         let view = self.view;
+        if !view.shows_keys_being_deleted && !view.contents.definition.keys_being_deleted.is_empty()
+        {
+            return None;
+        }
         let (in_scope, none_expired) = (view.len_with_expired(), view.expired_max() == 0);
         match predicate {
             _ if *predicate == Predicate::EVERYTHING => Some(match none_expired {

@@ -62,7 +62,7 @@ fn resolve(
 ) -> Result<Vec<Conflict>> {
     let schema = &call.container.key.schema;
     let value = schema.extract(tentative.changes[0].item.document.view());
-    let key = || LogicalKey { value: value.clone(), epk: tentative.key().clone() };
+    let key = || LogicalKey::new(value.clone(), tentative.key().clone());
     let mut transaction = Transaction::begin(call, lease, key());
     // With one write region, what a failover lost is only reported.
     if !multi_write {

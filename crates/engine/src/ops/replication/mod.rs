@@ -13,6 +13,7 @@ use cosmolite_model::Epk;
 
 pub(crate) use self::conflict_feed::{Unresolved, publish};
 use crate::catalog::{Catalog, Container, Follower, Replicating, Shared};
+use crate::metering::Claim;
 use crate::store::{COMMITS_PER_LATCH, Log, LogEntry, Tentative};
 use crate::support::clock::Moment;
 use crate::{Charge, RegionId, Thread, Work, Yield};
@@ -182,13 +183,13 @@ impl<'a> Delivery<'a> {
             .container
             .replica
             .read(|it| (it.contents().partition_index(key), it.contents().partitions.len()));
-        let throttle = self.catalog.properties.settings.throttle;
+        let properties = &self.catalog.properties;
         self.container.meter.spend_on_replication(
             region,
             (index, count),
             charge,
             Moment { millis, ..self.now },
-            throttle,
+            Claim::of_engine(&properties.options.features, properties.settings.throttle),
         );
     }
 }

@@ -95,7 +95,7 @@ impl<'c, 'a> Host<'c, 'a> {
         }
         let has_body = matches!(status, Status::Ok | Status::Created);
         Ok(ScriptReply {
-            body: has_body.then(|| item.document.as_str().to_owned()),
+            body: has_body.then(|| self.shown(&item).as_str().to_owned()),
             continuation: None,
             not_modified: status == Status::NotModified,
         })
@@ -127,10 +127,14 @@ impl<'c, 'a> Host<'c, 'a> {
             if !paging::has_room(&page, &paging) {
                 break;
             }
-            page.push_row(&format!("[{},{}]", item.number, item.document.as_str()));
+            page.push_row(&format!("[{},{}]", item.number, self.shown(item).as_str()));
         }
         self.call.spend(cost::read(page.rows.len(), self.call.consistency()));
         Ok(page)
+    }
+
+    fn shown(&self, item: &Item) -> cosmolite_model::Document {
+        crate::access::masked(&item.document, self.call.access.mask.as_deref())
     }
 
     fn view(&mut self) -> Result<View> {

@@ -9,7 +9,11 @@ use super::transaction::Applied;
 use super::{Lease, Route, routing, scope};
 use crate::access::AccessScope;
 use crate::catalog::{Catalog, Container, Entry, Feed, Shared};
-use crate::metering::{QueryPage, cost, fingerprint};
+use crate::store::index::KeySizes;
+use crate::support::halt::Attempt;
+use crate::{Features, RegionId, Work, Yield};
+
+use crate::metering::{Claim, Meter, QueryPage, cost, fingerprint};
 use crate::store::index::Buildable;
 use crate::store::{Change, Contents, Item, Observed, Stamp, State, View};
 use crate::support::clock::Moment;
@@ -22,6 +26,14 @@ use crate::{
 pub(crate) struct LogicalKey {
     pub(crate) value: PartitionKey,
     pub(crate) epk: Epk,
+    /// If the partition is full, by how many bytes it is over its limit.
+    pub(crate) excess_bytes: Option<u64>,
+}
+
+impl LogicalKey {
+    pub(crate) fn new(value: PartitionKey, epk: Epk) -> Self {
+        Self { value, epk, excess_bytes: None }
+    }
 }
 
 pub(crate) struct Call<'a> {
@@ -98,6 +110,19 @@ impl<'a> Call<'a> {
         self.context.read_level(self.catalog.properties.options.consistency)
     }
 
+    pub(crate) fn features(&self) -> &'a Features {
+        &self.catalog.properties.options.features
+    }
+
+    pub(crate) fn has_secondary_indexes(&self) -> bool {
+        self.catalog.indexes_on(self.container.rid()).next().is_some()
+    }
+
+    fn claim(&self) -> (RegionId, Claim) {
+        let throttle = self.catalog.properties.settings.throttle;
+        (self.route.region, Claim::of_request(self.context, self.features(), throttle))
+    }
+
     pub(crate) fn topology(&self) -> &'a Arc<Topology> {
         &self.catalog.properties.topology
     }
@@ -160,7 +185,7 @@ impl<'a> Call<'a> {
         let contents = self.route.replica.read(|it| it.check_exists().map(|()| it.snapshot()))?;
         let keys = scope::resolve(self.container, &contents, scope)?;
         self.access.check_keys(&keys)?;
-        Ok(View { contents, keys, now: self.now.second() })
+        Ok(View::new(contents, keys, self.now.second()))
     }
 
     pub(crate) fn admit_view(&mut self, view: &View) -> Result<()> {
@@ -172,26 +197,42 @@ impl<'a> Call<'a> {
         let value = self.container.key.whole(given)?;
         let epk = self.container.key.schema.hash(&value);
         self.access.check_key(&epk)?;
-        Ok(LogicalKey { value, epk })
+        Ok(LogicalKey::new(value, epk))
     }
 
     /// Admits work on one logical partition.
-    pub(crate) fn admit_key(&mut self, given: Option<&PartitionKey>) -> Result<LogicalKey> {
-        let key = self.logical_key(given)?;
+    pub(crate) fn admit_key(&mut self, given: Option<&PartitionKey>) -> Attempt<LogicalKey> {
+        let mut key = self.logical_key(given)?;
         self.key = Some(fingerprint(&key.epk));
         let is_bounded =
             self.catalog.properties.options.consistency == Consistency::BoundedStaleness;
         if self.writes && is_bounded && self.route.follower.is_none() {
             routing::check_staleness(self.topology(), self.container, &key.epk, self.now.millis)?;
         }
-        self.route.replica.read(|state| {
+        let partition_bytes = self.route.replica.read(|state| {
             state.check_exists()?;
             let index = state.contents().partition_index(&key.epk);
             let admission = self.admit(state.contents(), index..index + 1);
             // A request that goes on says for itself what it saw.
-            admission.inspect_err(|_| self.observe_item(state, &key.epk, None))
+            admission.inspect_err(|_| self.observe_item(state, &key.epk, None))?;
+            Result::<_>::Ok(state.contents().partitions[index].item_bytes)
         })?;
+        let limit = self.features().key_storage_bytes;
+        if self.writes && partition_bytes >= limit {
+            key.excess_bytes = self.stored_bytes(&key.epk)?.checked_sub(limit);
+        }
         Ok(key)
+    }
+
+    fn stored_bytes(&self, key: &Epk) -> Result<u64, Yield> {
+        let of_key = |state: &State| {
+            Some(state.contents().partition_of(key).indexes.key_sizes.as_ref()?.bytes_of(key))
+        };
+        if self.route.replica.read(of_key).is_none() {
+            self.thread.require(Work::Write)?;
+            self.build_index::<KeySizes>(&(), &EpkRange::point(key.clone()));
+        }
+        Ok(self.route.replica.read(of_key).unwrap_or(0))
     }
 
     /// The cost is not known yet, and work that has been admitted runs to its end.
@@ -209,18 +250,14 @@ impl<'a> Call<'a> {
         {
             return Err(Error::session_not_available());
         }
-        let retry_after_ms;
-        (self.budgets, retry_after_ms) = self.container.meter.admit(
-            self.route.region,
-            serving,
-            contents.partitions.len(),
-            self.now,
-        );
-        let Some(retry_after_ms) = retry_after_ms else { return Ok(()) };
+        let refusal;
+        (self.budgets, refusal) =
+            self.container.meter.admit(self.claim(), serving, contents.partitions.len(), self.now);
+        let Some(refusal) = refusal else { return Ok(()) };
         self.over_budget = true;
         if self.catalog.properties.settings.throttle {
             self.charge += cost::THROTTLED;
-            return Err(Error::throttled(retry_after_ms));
+            return Err(refusal);
         }
         Ok(())
     }
@@ -241,14 +278,19 @@ impl<'a> Call<'a> {
 
     /// Charges the budgets that were last admitted. The request must not yield after this.
     pub(crate) fn spend(&mut self, charge: Charge) {
-        let throttle = self.catalog.properties.settings.throttle;
-        self.container.meter.spend(
-            self.route.region,
-            self.budgets.clone(),
-            charge,
-            self.now,
-            throttle,
-        );
+        self.container.meter.spend(self.claim(), self.budgets.clone(), charge, self.now);
+        self.charge += charge;
+    }
+
+    /// Charges the partition of that key for the engine's own work, which leaves it no debt.
+    pub(crate) fn spend_unasked(&mut self, key: &Epk, charge: Charge) {
+        let place =
+            |contents: &Contents| (contents.partition_index(key), contents.partitions.len());
+        let (index, count) = self.route.replica.read(|state| place(state.contents()));
+        let meter = &self.container.meter;
+        let budget = Meter::budget_index(meter.partitions(), index, count);
+        let claim = Claim::of_engine(self.features(), false);
+        meter.spend((self.route.region, claim), budget..budget + 1, charge, self.now);
         self.charge += charge;
     }
 

@@ -5,6 +5,7 @@
 //! nothing else: rows, continuations and charges are the same without them.
 
 mod key;
+mod key_sizes;
 mod vectors;
 
 use std::ops::Range;
@@ -15,6 +16,7 @@ use cosmolite_sql::{Interval, ItemPath, OrderKey};
 use smallvec::{SmallVec, smallvec};
 
 use self::key::IndexKey;
+pub(crate) use self::key_sizes::KeySizes;
 pub(crate) use self::vectors::{VECTOR_COLUMNS_MAX, VectorColumn};
 use super::Item;
 use crate::support::snapshot_map::SnapshotMap;
@@ -175,6 +177,7 @@ impl Buildable for Index {
 pub(crate) struct Indexes {
     sorted: Vec<Index>,
     vectors: Vec<VectorColumn>,
+    pub(crate) key_sizes: Option<KeySizes>,
 }
 
 impl Indexes {
@@ -197,6 +200,7 @@ impl Indexes {
     pub(crate) fn update(&mut self, old: Option<&Arc<Item>>, new: Option<&Arc<Item>>) {
         self.sorted.iter_mut().for_each(|index| index.update(old, new));
         self.vectors.iter_mut().for_each(|column| column.update(old, new));
+        self.key_sizes.iter_mut().for_each(|sizes| sizes.update(old, new));
     }
 }
 

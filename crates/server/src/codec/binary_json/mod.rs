@@ -1,12 +1,15 @@
 //! Cosmos binary JSON, which the Rust SDK writes by default and the .NET SDK on request.
 //!
-//! A body is turned into JSON text at the edge, so nothing behind the server knows the format.
+//! A body is turned to and from JSON text at the edge, so nothing behind the server knows the format.
 //! Each value starts with a marker byte, and numbers and lengths are little-endian.
 
 mod reader;
 mod strings;
 #[cfg(test)]
 mod tests;
+mod writer;
+
+pub(crate) use self::writer::from_text;
 
 use cosmolite_model::json;
 use cosmolite_model::limits::{NESTING_LEVELS_MAX, REQUEST_BYTES_MAX};

@@ -123,3 +123,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn what_is_written_reads_back_the_same() {
+    let long = "é\"".repeat(40);
+    let value = serde_json::json!({
+        "numbers": [0, 31, 32, -1, i64::MAX, 1.5, -1e300],
+        "others": [null, true, false, "", [], {}, [[]]],
+        long.clone(): long,
+    });
+    let document = cosmolite_model::Document::parse(value.to_string().as_bytes()).unwrap();
+    assert_eq!(super::to_text(&super::from_text(document.view())).unwrap(), document.as_str());
+}

@@ -1,4 +1,4 @@
-//! The routes for roles, tokens and the ban on keys.
+//! The routes for roles and tokens.
 
 use cosmolite_engine::{
     Account, DataAction, Error, Result, RoleChange, RoleDefinition, RoleScope, Status,
@@ -25,13 +25,6 @@ struct Assignment {
     role: String,
     #[serde(default)]
     scope: RoleScope,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct KeyRules {
-    disable_local_auth: Option<bool>,
-    disable_key_metadata_writes: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -78,14 +71,6 @@ pub(super) fn unassign(account: &Account, name: &str) -> Result<()> {
     meant
         .iter()
         .try_for_each(|it| account.change_roles(&RoleChange::Unassign { id: it.id.clone() }))
-}
-
-pub(super) fn change_key_rules(account: &Account, body: &[u8]) -> Result<()> {
-    let (rules, mut options): (KeyRules, _) = (parse(body)?, account.options());
-    options.disable_local_auth = rules.disable_local_auth.unwrap_or(options.disable_local_auth);
-    options.disable_key_metadata_writes =
-        rules.disable_key_metadata_writes.unwrap_or(options.disable_key_metadata_writes);
-    account.configure(options, &account.topology().layout())
 }
 
 pub(super) fn token(credentials: &Credentials, base: BaseUrl<'_>, body: &[u8]) -> Result<Value> {

@@ -1,8 +1,10 @@
 //! The routes that change the account as a whole.
 
-use cosmolite_engine::{Account, ClockReading, ContainerPath, Error, Result, Settings, Status};
+use cosmolite_engine::{
+    Account, AccountOptions, ClockReading, ContainerPath, Error, Result, Settings, Status,
+};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::runtime::Runtime;
 
@@ -55,6 +57,24 @@ pub(super) fn change_settings(account: &Account, change: SettingsChange) -> Resu
             change.purge_delay_seconds.unwrap_or(settings.purge_delay_seconds);
     });
     Ok(account.settings())
+}
+
+/// Sets the members that `changes` has, and leaves the others.
+pub(super) fn change_options(
+    account: &Account,
+    changes: Map<String, Value>,
+) -> Result<AccountOptions> {
+    let mut options = json!(account.options());
+    for (name, value) in changes {
+        if options.get(&name).is_none() {
+            let known: Vec<_> = options.as_object().into_iter().flat_map(Map::keys).collect();
+            let text = format!("There is no option '{name}'. The options are {known:?}.");
+            return Err(Error::plain_bad_request(text));
+        }
+        options[name] = value;
+    }
+    let options = serde_json::from_value(options).map_err(Error::invalid_input)?;
+    account.configure(options, &account.topology().layout()).map(|()| account.options())
 }
 
 pub(super) fn reset(runtime: &Runtime, reset: Reset) -> Result<ClockReading> {

@@ -110,10 +110,7 @@ pub(crate) async fn answer(
         ("POST", ["tokens"]) => reply(access::token(credentials, viewpoint.dialled, &body)?),
         ("GET", ["options"]) => reply(account.options()),
         ("PATCH", ["options"]) => {
-            api.change(move |it| {
-                access::change_key_rules(&it.account, &body).map(|()| it.account.options())
-            })
-            .await
+            api.change(move |it| account::change_options(&it.account, parse(&body)?)).await
         }
         ("POST", ["templates"]) => api.change(move |it| transfer::deploy(it, &site, &body)).await,
 

@@ -74,8 +74,9 @@ impl Tokens {
             regional: _,
             usage,
             script_log,
-            // SDKs change databases and containers through the gateway.
+            // SDKs change databases, containers and offers through the gateway.
             catalog_lsn: _,
+            offer_replace_pending: _,
             shares_throughput,
             index_progress,
             script_count,

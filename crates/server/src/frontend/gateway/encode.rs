@@ -78,6 +78,7 @@ fn receipt(response: &mut ResponseBuilder, receipt: Receipt, names_owner_rid: bo
         shares_throughput,
         index_progress,
         script_count,
+        offer_replace_pending,
         journal_position: _,
         // The session token is all that a client of one region needs of this.
         regional: _,
@@ -100,6 +101,7 @@ fn receipt(response: &mut ResponseBuilder, receipt: Receipt, names_owner_rid: bo
         response.header(header::USAGE, report.usage());
     }
     response.optional(header::SHARES_THROUGHPUT, shares_throughput.then_some(true));
+    response.optional(header::OFFER_REPLACE_PENDING, offer_replace_pending.then_some(true));
     response.optional(header::INDEX_PROGRESS, index_progress);
     response.optional(header::SCRIPT_LOG, script_log.as_deref().map(escape_component));
 }

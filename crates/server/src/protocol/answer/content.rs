@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use crate::codec::binary_json;
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use bytes::Bytes;
 use cosmolite_engine::{Error, Outcome, Page, QueryDiagnostics, ResourceReply, Result, Status};
-use cosmolite_model::{Document, Etag};
+use cosmolite_model::json::JsonView;
+use cosmolite_model::{ChildKind, Document, Etag, RidKind};
 use http::Method;
 
 use super::escape_component;
@@ -82,8 +84,17 @@ impl Content {
     pub(crate) fn of(call: &Call<'_>, outcome: Outcome) -> Result<Self> {
         let empty = Self::new(outcome.status(), Bytes::new());
         Ok(match outcome {
-            Outcome::Resource(reply) => empty.with_resource(call, reply),
-            Outcome::Page(page) => empty.with_page(call, page)?,
+            Outcome::Resource(reply) => {
+                let is_binary = reply.item_lsn.is_some() && call.headers.takes_only_binary();
+                empty.with_resource(call, reply).in_binary_if(is_binary)
+            }
+            Outcome::Page(page) => {
+                let is_query = page.diagnostics.shape.is_some();
+                let is_binary = page.kind == RidKind::Child(ChildKind::Item)
+                    && (is_query && call.headers.takes_only_binary()
+                        || call.headers.names_binary());
+                empty.with_page(call, page)?.in_binary_if(is_binary)
+            }
             Outcome::Deleted | Outcome::Done => empty,
             Outcome::NotModified { etag, is_feed } => Self {
                 etag: Some(EntityTag::Text(etag)),
@@ -100,6 +111,14 @@ impl Content {
             },
             Outcome::Json(json) => Self { body: json.into(), ..empty },
         })
+    }
+
+    fn in_binary_if(self, is_binary: bool) -> Self {
+        let json = (is_binary && !self.body.is_empty()).then(|| str::from_utf8(&self.body).ok());
+        match json.flatten().map(JsonView::of_canonical) {
+            Some(json) => Self { body: binary_json::from_text(json).into(), ..self },
+            None => self,
+        }
     }
 
     fn with_resource(self, call: &Call<'_>, reply: ResourceReply) -> Self {

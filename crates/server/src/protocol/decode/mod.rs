@@ -9,13 +9,14 @@ use std::sync::Arc;
 use bytes::Bytes;
 use cosmolite_engine::{
     Conditions, Consistency, ContainerPath, Context, Error, MetadataFeed, Operation, PageSize,
-    Paging, Principal, ReadStrategy, Request, Result, TokenMint,
+    Paging, Principal, Priority, ReadStrategy, Request, Result, TokenMint,
 };
 use cosmolite_model::Text;
+use cosmolite_model::limits::THROUGHPUT_BUCKETS_MAX;
 use serde_json::json;
 
 use super::addresses::AddressLookup;
-use super::headers::{is_true, parse_optional};
+use super::headers::{is_choice, is_true, parse_optional};
 use super::{Call, Channel, OperationKind, Replica, Route, Viewpoint};
 use crate::codec::binary_json::{self, BinaryJsonError};
 use crate::codec::hybridrow;
@@ -160,6 +161,16 @@ impl Call<'_> {
             intended_container: owned(expected_rid),
             client_encrypted,
             reads_feed_metadata: headers.change_feed_format.is_some(),
+            throughput_bucket: parse_optional(
+                "x-ms-cosmos-throughput-bucket",
+                headers.throughput_bucket,
+                |id| id.parse().ok().filter(|id| (1..=THROUGHPUT_BUCKETS_MAX).contains(id)),
+            )?,
+            priority: headers.priority.map(|level| match is_choice(Some(level), "Low", "2") {
+                true => Priority::Low,
+                false => Priority::High,
+            }),
+            skips_indexing: is_choice(headers.indexing_directive, "Exclude", "2"),
             direct,
             region: self.region,
             allows_tentative_writes: is_true(headers.allows_tentative_writes),

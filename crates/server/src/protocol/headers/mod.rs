@@ -70,6 +70,20 @@ impl<'a> RequestHeaders<'a> {
         self.prefer.is_some_and(|list| list.split(',').any(is_minimal))
     }
 
+    /// Whether the client lists binary JSON and not text, which costs us less. A list with a name
+    /// that is no format's stands for text.
+    pub(crate) fn takes_only_binary(&self) -> bool {
+        let Some(listed) = self.supported_formats else { return false };
+        let is = |name: &str, format: &str| name.trim().eq_ignore_ascii_case(format);
+        listed.split(',').any(|name| is(name, "CosmosBinary"))
+            && listed.split(',').all(|name| is(name, "CosmosBinary") || is(name, "HybridRow"))
+    }
+
+    /// Older clients name the one format that they want a feed or a query in.
+    pub(crate) fn names_binary(&self) -> bool {
+        is_choice(self.content_format, "CosmosBinary", "1")
+    }
+
     /// Whether `Content-Type` is `expected`, parameters aside.
     fn has_media_type(&self, expected: &str) -> bool {
         let media_type = self.content_type.and_then(|value| value.split(';').next());
@@ -80,6 +94,11 @@ impl<'a> RequestHeaders<'a> {
 /// SDKs send both `True` and `true`.
 pub(crate) fn is_true(header: Option<&str>) -> bool {
     header.is_some_and(|value| value.eq_ignore_ascii_case("true"))
+}
+
+/// A value of an enumeration may come as its name or as its index.
+pub(crate) fn is_choice(header: Option<&str>, name: &str, index: &str) -> bool {
+    header.is_some_and(|value| value.eq_ignore_ascii_case(name) || value == index)
 }
 
 /// Reads a header that may be absent, and refuses one that `parse` cannot read.

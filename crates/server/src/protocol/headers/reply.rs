@@ -56,6 +56,7 @@ reply_headers! {
     QUOTA: "x-ms-resource-quota", Some(0x0E);
     USAGE: "x-ms-resource-usage", Some(0x0F);
     MIN_THROUGHPUT: "x-ms-cosmos-min-throughput", None;
+    OFFER_REPLACE_PENDING: "x-ms-offer-replace-pending", None;
     SHARES_THROUGHPUT: "x-ms-share-throughput", Some(0x36);
     INDEX_PROGRESS: "x-ms-documentdb-collection-index-transformation-progress", Some(0x1D);
     MEDIA_QUOTA_MB: "x-ms-max-media-storage-usage-mb", None;
@@ -86,10 +87,9 @@ pub(super) const OMITTED: &[&str] = &[
     "x-ms-lsn",
     "x-ms-request-validation-failure",
     "x-ms-write-request-trigger-refresh",
-    // These report work in the background, and Cosmolite finishes that before it replies.
+    // These report background work that no SDK's public interface asks about.
     "x-ms-cosmos-is-partition-key-delete-pending",
     "x-ms-documentdb-collection-lazy-indexing-progress",
-    "x-ms-offer-replace-pending",
     "x-ms-restore-state",
     // These belong to features that Cosmolite lacks.
     "x-ms-databaseaccount-consumed-mb",

@@ -16,6 +16,17 @@ const KEY_TYPE: Format =
 const PREFERENCE: Format = Choice(&["return=representation", "return=minimal"]);
 const DIRECTIVE: Format = Enum(&["Default", "Include", "Exclude"]);
 const SERIALIZATION: Format = Enum(&["JsonText", "CosmosBinary", "HybridRow"]);
+/// The token has a bit for each format.
+const FORMATS: Format = Choice(&[
+    "",
+    "JsonText",
+    "CosmosBinary",
+    "JsonText,CosmosBinary",
+    "HybridRow",
+    "JsonText,HybridRow",
+    "CosmosBinary,HybridRow",
+    "JsonText,CosmosBinary,HybridRow",
+]);
 const PRIORITY: Format = Enum(&["", "High", "Low"]);
 const DIRECTION: Format = Enum(&["", "Forward", "Reverse"]);
 
@@ -35,6 +46,11 @@ request_headers! {
         allows_tentative_writes: "x-ms-cosmos-allow-tentative-writes" | 0x66, Flag;
         hub_region_only: "x-ms-cosmos-hub-region-processing-only" | 0xEF, Flag;
 
+        priority: "x-ms-cosmos-priority-level" | 0xBF, PRIORITY;
+        throughput_bucket: "x-ms-cosmos-throughput-bucket" | 0xDB, UpTo(255);
+        indexing_directive: "x-ms-indexing-directive" | 0x07, DIRECTIVE;
+        content_format: "x-ms-documentdb-content-serialization-format" | 0x65, SERIALIZATION;
+        supported_formats: "x-ms-cosmos-supported-serialization-formats" | 0xC4, FORMATS;
         // On a read, the token stands for `if-none-match`.
         if_match: "if-match" | 0x08, Text;
         if_none_match: "if-none-match", Text;
@@ -150,9 +166,7 @@ request_headers! {
         "x-ms-collectionroutingmap-refresh", Flag;
         "x-ms-use-master-collection-resolver", Flag;
         "x-ms-noretry-449", Flag;
-        "x-ms-dedicatedgateway-max-age", Text;
         "x-ms-dedicatedgateway-bypass-cache", Flag;
-        "x-ms-dedicatedgateway-shard-key", Text;
         "collection-partition-index" | 0x0C, Text;
         "collection-service-index" | 0x0D, Text;
 
@@ -172,9 +186,6 @@ request_headers! {
         "x-ms-cosmos-resource-type", Text;
 
         // These change how the service works or charges, and not what it answers.
-        "x-ms-cosmos-priority-level" | 0xBF, PRIORITY;
-        "x-ms-cosmos-throughput-bucket" | 0xDB, UpTo(255);
-        "x-ms-indexing-directive" | 0x07, DIRECTIVE;
         "x-ms-cosmos-batch-ordered" | 0x75, Flag;
         "x-ms-documentdb-query-enable-scan" | 0x1E, Flag;
         "x-ms-documentdb-force-query-scan" | 0x54, Flag;
@@ -187,9 +198,6 @@ request_headers! {
         "x-ms-documentdb-pre-trigger-exclude" | 0x0E, Text;
         "x-ms-documentdb-post-trigger-exclude" | 0x0F, Text;
 
-        // Replies are always text, which every SDK reads. The gateway takes any list of formats.
-        "x-ms-documentdb-content-serialization-format" | 0x65, SERIALIZATION;
-        "x-ms-cosmos-supported-serialization-formats" | 0xC4, Text;
 
         // The service's own nodes send these to each other. SDKs only have names for them.
         "x-ms-is-fanout-request" | 0x0B, Text;
@@ -226,8 +234,11 @@ request_headers! {
         "SharedOfferThroughput" | 0x68, Text;
     }
 
-    // Only an SDK's internal or legacy options set these. Ignoring one would give a wrong result.
+    // Ignoring one would give a wrong result.
     refused {
+        "x-ms-dedicatedgateway-max-age", Text, "the dedicated gateway", unless Some("0");
+        "x-ms-dedicatedgateway-shard-key", Text, "the dedicated gateway", unless None;
+        // Only an SDK's internal or legacy options set the rest.
         "x-ms-offer-type", Text, "the offer types S1, S2 and S3", unless Some("Invalid");
         "x-ms-cosmos-offer-autopilot-tier", Text, "autopilot tiers", unless None;
         "x-ms-cosmos-offer-autopilot-autoupgrade", Flag, "autopilot tiers", unless Some("false");

@@ -111,3 +111,35 @@ async fn a_body_must_name_its_resource_and_its_parent_must_exist() {
         .says("'throughput'");
     server.below_account("GET", "sqlDatabases/a%2Fb").expect(400).await.says("slash");
 }
+
+#[tokio::test]
+async fn buckets_encryption_keys_and_features_reach_the_data_plane() {
+    let server = with_database().await;
+    put_container(&server, Value::Null, json!({})).expect(200).await;
+    let buckets = json!([{ "id": 1, "maxThroughputPercentage": 20 }]);
+    let settings = server.below_account("PUT", &format!("{CARTS}/throughputSettings/default"));
+    let resource = json!({ "throughput": 400, "throughputBuckets": buckets });
+    settings.properties(json!({ "resource": resource })).expect(200).await;
+    assert_eq!(throughput(&server).await["throughputBuckets"], buckets);
+    let offers = server.get("/offers").expect(200).await.json();
+    assert_eq!(offers["Offers"][0]["content"]["throughputBuckets"], buckets);
+
+    let key = json!({
+        "id": "k",
+        "encryptionAlgorithm": "AEAD_AES_256_CBC_HMAC_SHA256",
+        "wrappedDataEncryptionKey": "AAEC",
+        "keyWrapMetadata": { "name": "k" },
+    });
+    let put = server.below_account("PUT", "sqlDatabases/d/clientEncryptionKeys/k");
+    put.properties(json!({ "resource": key })).expect(200).await;
+    let read = server.get("/dbs/d/clientencryptionkeys/k").expect(200).await;
+    assert_eq!(read.text("/wrappedDataEncryptionKey"), "AAEC");
+
+    let features = json!({ "enableBurstCapacity": true, "defaultPriorityLevel": "Low" });
+    server.put_account(features).expect(200).await;
+    let options = server.control(Method::GET, "options").expect(200).await.json();
+    assert_eq!(
+        [&options["burstCapacity"], &options["defaultPriority"], &options["dynamicAutoscale"]],
+        [&json!(true), &json!("Low"), &json!(false)]
+    );
+}

@@ -34,7 +34,7 @@ impl Transaction<'_> {
         let is_unchanged = match (&conflict.existing, &incoming.replaces) {
             (Some(existing), Some(base)) => existing.etag == base.etag,
             // The purge must not beat a later update.
-            (None, Some(base)) => incoming.event != Event::Written || self.is_expired(base),
+            (None, Some(base)) => incoming.event != Event::Written || self.is_hidden(base),
             (existing, None) => existing.is_none(),
         };
         if is_unchanged && conflict.rivals.is_empty() {
@@ -48,11 +48,11 @@ impl Transaction<'_> {
     pub(crate) fn examine(&self, incoming: &Change) -> Conflict {
         let rivals = match incoming.event {
             Event::Written => {
-                self.holders(&incoming.item).into_iter().filter(|it| !self.is_expired(it)).collect()
+                self.holders(&incoming.item).into_iter().filter(|it| !self.is_hidden(it)).collect()
             }
             Event::Deleted | Event::Expired => Vec::new(),
         };
-        let existing = self.current(incoming.item.number).filter(|item| !self.is_expired(item));
+        let existing = self.current(incoming.item.number).filter(|item| !self.is_hidden(item));
         Conflict { incoming: incoming.clone(), existing, rivals }
     }
 
@@ -110,7 +110,7 @@ impl Transaction<'_> {
                 .for_each(|item| self.stage(Change::removal(Event::Deleted, item)));
         }
         for holder in self.holders(&incoming.item) {
-            let event = if self.is_expired(&holder) { Event::Expired } else { Event::Deleted };
+            let event = if self.is_hidden(&holder) { Event::Expired } else { Event::Deleted };
             self.stage(Change::removal(event, holder));
         }
         self.stage(Change { replaces: stored, ..incoming });

@@ -23,6 +23,7 @@ pub(crate) fn import<T: AsRef<[u8]>>(
     shared.recorder.check_writable()?;
     let (catalog, context) = (shared.catalog(), Context::default());
     let container = catalog.container(path)?;
+    catalog.check_not_an_index(container.rid())?;
     let mut call = Call::at_hub(shared, &catalog, container, &context);
     let drafts = drafts(items, &container.replica.definition())?;
     let keys: Keys = drafts.iter().map(|(draft, _)| draft.key.clone()).collect();
@@ -88,7 +89,7 @@ fn drafts<T: AsRef<[u8]>>(
                 return Err(at(index)(Error::new(Status::Conflict, text)));
             }
         }
-        let key = LogicalKey { value, epk: draft.key.clone() };
+        let key = LogicalKey::new(value, draft.key.clone());
         Ok((draft, key))
     };
     items.iter().enumerate().map(draft).collect()
@@ -102,8 +103,8 @@ fn check_unique_values(call: &Call<'_>, lease: &Lease<'_>, draft: &Draft) -> Res
             .container
             .replica
             .read(|it| it.unique.item_with_value(&draft.key, &value).cloned());
-        if let Some(holder) = holder
-            .filter(|it| it.id != draft.id && !it.is_expired(&lease.definition.ttl, lease.now))
+        if let Some(holder) =
+            holder.filter(|it| it.id != draft.id && !it.is_hidden(&lease.definition, lease.now))
         {
             let text = format!("The stored item '{}' has the same unique key.", holder.id);
             return Err(Error::new(Status::Conflict, text));

@@ -1,6 +1,7 @@
 //! Changes to one logical partition, staged in private and committed as one.
 
 mod conflicts;
+mod copies;
 mod import;
 mod operations;
 mod validation;
@@ -12,6 +13,7 @@ use cosmolite_model::{EpkRange, PartitionKey, Text};
 use foldhash::HashMap;
 
 pub(crate) use conflicts::Conflict;
+pub(crate) use copies::{put_copy, remove_copy};
 pub(crate) use import::import;
 pub(crate) use operations::{Applied, ItemOutcome, read};
 
@@ -33,6 +35,9 @@ pub(crate) struct Transaction<'a> {
     access: AccessScope,
     thread: Thread,
     consistency: Consistency,
+    /// The service keeps each replaced version for the container's global secondary indexes.
+    keeps_versions: bool,
+    skips_indexing: bool,
     key: LogicalKey,
     /// The `_ts` of what it writes. Only an import sets it to anything but the present.
     ts: u32,
@@ -70,6 +75,8 @@ impl<'a> Transaction<'a> {
             access: call.access.clone(),
             thread: call.thread,
             consistency: call.consistency(),
+            keeps_versions: call.has_secondary_indexes(),
+            skips_indexing: call.context.skips_indexing,
             key,
             ts: lease.now,
             changes: Vec::new(),
@@ -114,7 +121,7 @@ impl<'a> Transaction<'a> {
         }
         *shown = self.changes.len();
         let keys = EpkRange::point(self.key.epk.clone());
-        View { contents: Arc::clone(contents), keys, now: self.lease.now }
+        View::new(Arc::clone(contents), keys, self.lease.now)
     }
 
     /// Makes the next view start from the container as it is by then, with any new indexes.
@@ -128,7 +135,7 @@ impl<'a> Transaction<'a> {
             Name::Id(id) => self.holder(&UniqueEntry::Id(id.clone())),
             Name::Rid(rid) => self.current(self.container.item_number(*rid)?),
         };
-        item.filter(|item| !self.is_expired(item))
+        item.filter(|item| !self.is_hidden(item))
     }
 
     /// The item that has this id or unique value, expired or not.
@@ -158,8 +165,8 @@ impl<'a> Transaction<'a> {
         }
     }
 
-    fn is_expired(&self, item: &Item) -> bool {
-        item.is_expired(&self.lease.definition.ttl, self.lease.now)
+    fn is_hidden(&self, item: &Item) -> bool {
+        item.is_hidden(&self.lease.definition, self.lease.now)
     }
 
     fn stage(&mut self, change: Change) {
@@ -168,6 +175,11 @@ impl<'a> Transaction<'a> {
             let entries = unique_entries(&self.lease.definition, &item.id, item.document.view());
             self.taken.extend(entries.map(|entry| (entry, item.number)));
         }
+        let bytes = |it: &Arc<Item>| it.document.size_bytes() as u64;
+        let written = (change.event == Event::Written).then(|| bytes(item));
+        let removed = change.replaces.as_ref().map_or(0, bytes);
+        let excess = self.key.excess_bytes.map(|it| it + written.unwrap_or(0));
+        self.key.excess_bytes = excess.and_then(|it| it.checked_sub(removed));
         self.latest_change.insert(item.number, self.changes.len());
         self.changes.push(change);
     }

@@ -48,6 +48,12 @@ pub(crate) fn read(
     }
 }
 
+fn key_is_full() -> Error {
+    let text = "Partition key reached maximum size. Delete some of its items, or use a key with \
+                more values. Learn more: https://aka.ms/CosmosDB/sql/errors/full-pk";
+    Error::new(Status::Forbidden, text).with_substatus(crate::substatus::PARTITION_KEY_FULL)
+}
+
 impl Transaction<'_> {
     /// An operation that fails stages nothing, so the transaction can go on.
     pub(crate) fn apply(&mut self, operation: &ItemOperation) -> Result<Applied, Yield> {
@@ -121,13 +127,20 @@ impl Transaction<'_> {
         let rivals: Vec<_> = holders
             .filter(|rival| old.as_ref().is_none_or(|old| old.number != rival.number))
             .collect();
-        if !rivals.iter().all(|rival| self.is_expired(rival)) {
+        if !rivals.iter().all(|rival| self.is_hidden(rival)) {
             return Err(Error::item_conflict());
+        }
+        let grows =
+            old.as_ref().is_none_or(|old| draft.body.as_str().len() > old.user_bytes as usize);
+        if grows && self.key.excess_bytes.is_some() {
+            return Err(key_is_full());
         }
         // An expired item gives way at once, whatever the purge's budget. It may be a rival twice.
         for rival in rivals {
             if self.current(rival.number).is_some() {
-                self.stage(Change::removal(Event::Expired, rival));
+                let is_deleted = rival.is_being_deleted(&self.lease.definition);
+                let event = if is_deleted { Event::Deleted } else { Event::Expired };
+                self.stage(Change::removal(event, rival));
             }
         }
 
@@ -136,18 +149,26 @@ impl Transaction<'_> {
         let subsecond_millis = (self.lease.stamp.millis % 1000) as u16;
         let item = Arc::new(Item { subsecond_millis, patched, ..item });
         let indexing = &self.lease.definition.indexing;
-        let (status, charge) = match &old {
-            Some(old) => (Status::Ok, cost::replace(old, &item, indexing)),
-            None => (Status::Created, cost::create_or_delete(&item, indexing)),
+        let charge = match &old {
+            _ if self.skips_indexing => cost::unindexed(old.as_deref(), &item),
+            Some(old) => cost::replace(old, &item, indexing),
+            None => cost::create_or_delete(&item, indexing),
         };
+        let charge = charge + self.keeping(old.as_deref());
+        let status = if old.is_some() { Status::Ok } else { Status::Created };
         self.stage(Change { event: Event::Written, item: Arc::clone(&item), replaces: old });
         self.charge += charge;
         Ok(Applied::done(status, item, charge))
     }
 
-    fn delete(&mut self, item: Arc<Item>) -> Applied {
+    fn keeping(&self, old: Option<&Item>) -> Charge {
+        old.filter(|_| self.keeps_versions).map_or(Charge::ZERO, cost::kept_version)
+    }
+
+    pub(super) fn delete(&mut self, item: Arc<Item>) -> Applied {
         self.stage(Change::removal(Event::Deleted, Arc::clone(&item)));
-        let charge = cost::create_or_delete(&item, &self.lease.definition.indexing);
+        let charge = cost::create_or_delete(&item, &self.lease.definition.indexing)
+            + self.keeping(Some(&item));
         self.charge += charge;
         Applied::done(Status::NoContent, item, charge)
     }

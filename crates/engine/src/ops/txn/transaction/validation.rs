@@ -23,6 +23,7 @@ pub(super) fn draft(
         return Err(Error::key_mismatch());
     }
     key.check_length()?;
+    definition.unique_keys.check(view)?;
     let lifetime = definition.ttl.lifetime_of(view.get("ttl"))?;
     Ok((Draft { body, id, key: schema.hash(&key), lifetime }, key))
 }

@@ -1,67 +1,54 @@
-//! Turns the `.csh` scripts of Microsoft's image into a seed.
-//!
-//! The scripts run on a scratch account, so that a refusal names its line, and the seed is an
-//! export of that account.
+//! Runs the Cosmos DB Shell scripts (`.csh`) that Microsoft's Linux image starts from.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use cosmolite::AccountConfig;
-use cosmolite::seed::{FolderWriter, ItemFile};
 use cosmolite_engine::{Account, ContainerPath, Declaration, Place};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
+use super::error::SeedError;
+use super::item_file::ItemFile;
+use super::layout::has_extension;
 use super::statements::{Statement, Statements};
-use crate::cli::{rest, text_file};
+use super::text;
 
-/// These commands only print, so the data is the same without them.
-const PRINTING: [&str; 4] = ["echo", "ls", "pwd", "query"];
 /// The shell takes this throughput when a script gives a scale and no number.
 const DEFAULT_RU: u32 = 1000;
 const DATABASE: [&str; 2] = ["database", "db"];
 const CONTAINER: [&str; 2] = ["container", "con"];
 
-/// `None` if the folder has no script.
-pub(super) fn to_seed(folder: &Path, config: AccountConfig) -> Result<Option<TempDir>> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let is_script = |path: &PathBuf| path.extension().is_some_and(|it| it == "csh");
-    let mut scripts: Vec<_> = entries.filter(is_script).collect();
-    if scripts.is_empty() {
-        tracing::warn!("ENABLE_INIT_DATA is on, but no .csh script is in {}", folder.display());
-        return Ok(None);
+/// Scripts in the order of their names. Each goes on in the place where the last one ended.
+pub struct Scripts(Vec<PathBuf>);
+
+impl Scripts {
+    /// The script at that path, or those in that folder. `None` if there are none.
+    pub fn find(path: &Path) -> Option<Self> {
+        let entries = fs::read_dir(path).into_iter().flatten().flatten().map(|entry| entry.path());
+        let is_script = |path: &PathBuf| {
+            let is_hidden = path.file_name().is_some_and(|it| it.as_encoded_bytes()[0] == b'.');
+            has_extension(path, &["csh"]) && path.is_file() && !is_hidden
+        };
+        let mut scripts: Vec<_> = entries.chain([path.to_owned()]).filter(is_script).collect();
+        scripts.sort();
+        (!scripts.is_empty()).then_some(Self(scripts))
     }
-    scripts.sort();
-    let mut shell = Shell { account: Account::new(config), location: Vec::new() };
-    for script in &scripts {
-        let text = text_file::read(script).with_context(|| script.display().to_string())?;
-        let mut statements = Statements::new(&text);
-        let ran = shell.run_all(&mut statements, script);
-        ran.with_context(|| format!("{}:{}", script.display(), statements.line()))?;
+
+    pub fn run(&self, account: &Account) -> Result<(), SeedError> {
+        let mut shell = Shell { account, location: Vec::new() };
+        self.0.iter().try_for_each(|script| {
+            let text = text::read(script)?;
+            let mut statements = Statements::new(&text);
+            shell.run_all(&mut statements).map_err(|error| SeedError {
+                line: Some(statements.line()),
+                ..SeedError::in_file(script)(format!("{error:#}"))
+            })
+        })
     }
-    export(&shell.account).map(Some).context("cannot write the seed to a temporary folder")
 }
 
-fn export(account: &Account) -> Result<TempDir> {
-    let seed = tempfile::tempdir()?;
-    let mut writer = FolderWriter::create(seed.path())?;
-    writer.declare(&account.declarations())?;
-    for container in account.stats().containers.iter().filter(|it| it.items > 0) {
-        let path = ContainerPath::by_id(&container.database, &container.id);
-        let (mut lines, mut next) = (String::new(), Some(0));
-        while let Some(first) = next {
-            let page = account.export_items(&path, first)?;
-            lines += &page.lines;
-            next = page.next;
-        }
-        fs::write(writer.items_file(&container.database, &container.id), lines)?;
-    }
-    Ok(seed)
-}
-
-struct Shell {
-    account: Account,
+struct Shell<'a> {
+    account: &'a Account,
     /// The database and then the container that `cd` has entered.
     location: Vec<String>,
 }
@@ -77,8 +64,8 @@ impl Statement {
     }
 }
 
-impl Shell {
-    fn run_all(&mut self, statements: &mut Statements<'_>, script: &Path) -> Result<()> {
+impl Shell<'_> {
+    fn run_all(&mut self, statements: &mut Statements<'_>) -> Result<()> {
         while let Some(mut statement) = statements.read()? {
             let command = statement.command.clone();
             match command.as_str() {
@@ -86,12 +73,10 @@ impl Shell {
                 "mkcon" => self.make_container(&mut statement)?,
                 "mkitem" => self.make_items(&mut statement)?,
                 "cd" => self.change_location(&mut statement)?,
-                _ if PRINTING.contains(&command.as_str()) => {
-                    let (script, line) = (script.display(), statements.line());
-                    tracing::warn!("{script}:{line}: '{command}' is not run, since it only prints");
-                    continue;
-                }
-                _ => bail!("Cosmolite does not run '{command}', only mkdb, mkcon, mkitem and cd"),
+                "echo" => tracing::info!("{}", std::mem::take(&mut statement.words).join(" ")),
+                _ => bail!(
+                    "Cosmolite does not run '{command}', only mkdb, mkcon, mkitem, cd and echo"
+                ),
             }
             let options = statement.options.iter().map(|(name, _)| name);
             if let Some(unused) = options.chain(&statement.words).next() {
@@ -109,7 +94,8 @@ impl Shell {
         let (database, mut body) = (self.level(statement, DATABASE, 0)?, body(statement)?);
         let key = statement.word().context("mkcon needs the path of a partition key")?;
         let paths = |list: &str| list.split(',').map(|it| it.trim().to_owned()).collect::<Vec<_>>();
-        body["partitionKey"] = rest::key_definition(&paths(&key));
+        let kind = if key.contains(',') { "MultiHash" } else { "Hash" };
+        body["partitionKey"] = json!({ "paths": paths(&key), "kind": kind, "version": 2 });
         if let Some(unique) = statement.word().or(statement.option(["unique_key"; 2])) {
             body["uniqueKeyPolicy"] = json!({ "uniqueKeys": [{ "paths": paths(&unique) }] });
         }
@@ -126,7 +112,7 @@ impl Shell {
         statement.option(["force", "upsert"]);
         let json = statement.word().context("mkitem needs an item, as JSON")?;
         Ok(ItemFile::from_reader("mkitem", json.as_bytes())?.load_into(
-            &self.account,
+            self.account,
             &path,
             false,
         )?)
