@@ -120,6 +120,25 @@ fn storage_a_hot_key_and_regions_each_change_the_offer() {
 }
 
 #[test]
+fn dynamic_autoscale_bills_further_regions_and_cooler_partitions_for_their_own_peaks() {
+    let cost = |settings: &str, rates: &str| {
+        let file = format!("{settings}\n{READINGS}{rates}");
+        forecast_json(file, "1h")["containers"][0]["given"]["throughputCost"].take()
+    };
+    let (writes, price) = (40.0 * 6.29, 0.012 / 100.0);
+    let read = "reads_per_second = 500\nautoscale_max_throughput = 2000";
+    assert_near(&cost("regions = 3", read), 3.0 * (writes + 500.0) * price);
+    assert_near(
+        &cost("regions = 3\ndynamic_autoscale = true", read),
+        (3.0 * writes + 500.0) * price,
+    );
+
+    let hot = "reads_per_second = 5000\nhot_key_share = 1\nautoscale_max_throughput = 20000";
+    assert_near(&cost("", hot), 2.0 * (writes + 5000.0) * price);
+    assert_near(&cost("dynamic_autoscale = true", hot), (writes + 5000.0 + 1000.0) * price);
+}
+
+#[test]
 fn the_recommendation_follows_the_traffic() {
     for (rate, words) in [
         ("0.1", "Choose serverless: about"),

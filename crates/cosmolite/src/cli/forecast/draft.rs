@@ -1,7 +1,7 @@
 //! Writes a workload file from the traffic that a running emulator has seen.
 
 use anyhow::{Result, ensure};
-use cosmolite_engine::{ExportPage, Place, QueryTraffic, Traffic};
+use cosmolite_engine::{AccountOptions, ExportPage, Place, QueryTraffic, Traffic};
 use http::Method;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -48,6 +48,10 @@ pub(super) async fn draft(client: &Client) -> Result<String> {
     if regions.len() > 1 {
         text += &line("regions", regions.len() as u32);
         text += &line("multi_write", regions.iter().all(|region| region.writable));
+    }
+    let options: AccountOptions = client.control(Method::GET, "options", None).await?;
+    if options.features.dynamic_autoscale {
+        text += &line("dynamic_autoscale", true);
     }
     for seen in &containers {
         let place = Place::Container { database: seen.database.clone() };

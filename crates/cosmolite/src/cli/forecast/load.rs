@@ -18,6 +18,9 @@ pub(super) struct Hour {
     pub(super) peak: Charge,
     /// What they spend of the hot key's partition in that second.
     pub(super) busiest: Charge,
+    /// That, and the same for any other partition. The second pair counts only the writes, which
+    /// are all that a further region pays for.
+    pub(super) own_peaks: [[Charge; 2]; 2],
     /// The average RU/s by which they pass the budgets.
     pub(super) excess_ru: f64,
     /// For the hot key's partition and for any other, the items that may expire each second in the
@@ -42,7 +45,9 @@ pub(super) fn hours(
     let whole = streams(container, charges, 1.0, partitions, partitions);
     let [hot, other] =
         [hot_share, other_share].map(|it| streams(container, charges, it, 1.0, partitions));
+    let writes = [hot_share, other_share].map(|share| writes(container, charges, share));
     let hour = |&factor: &f64| {
+        let peak = |streams: &Vec<Stream>| busiest_second(streams, factor * container.burst);
         let [hot_seconds, other_seconds] = [&hot, &other].map(|it| seconds(it, factor));
         let purged = |load| sizing.purged_per_second(load, charges.delete);
         let excess = |load: Charge| load.saturating_sub(sizing.budget()).as_ru();
@@ -50,8 +55,9 @@ pub(super) fn hours(
         let other_rate = average(&other_seconds, purged) / other_share;
         Hour {
             request_ru: whole.iter().map(|it| it.per_second * factor * it.ru).sum(),
-            peak: busiest_second(&whole, factor * container.burst),
-            busiest: busiest_second(&hot, factor * container.burst),
+            peak: peak(&whole),
+            busiest: peak(&hot),
+            own_peaks: [[&hot, &other].map(peak), writes.each_ref().map(peak)],
             excess_ru: average(&hot_seconds, excess)
                 + average(&other_seconds, excess) * (partitions - 1.0),
             purge_rates: [hot_rate, if hot_share < 1.0 - EPSILON { other_rate } else { hot_rate }],
@@ -64,6 +70,17 @@ pub(super) fn hours(
 struct Stream {
     per_second: f64,
     ru: f64,
+}
+
+fn writes(container: &Container, charges: &Charges, share: f64) -> Vec<Stream> {
+    let rates = container.rates;
+    [
+        (rates.creates, charges.create),
+        (rates.updates, charges.update),
+        (rates.deletes, charges.delete),
+    ]
+    .map(|(rate, charge)| Stream { per_second: rate * share, ru: charge.as_ru() })
+    .into()
 }
 
 /// The operations that reach `covered` partitions, which have that share of the keys' traffic.
@@ -79,13 +96,8 @@ fn streams(
         per_second: per_second * share,
         ru: charge.as_ru(),
     };
-    let rates = container.rates;
-    let mut streams = vec![
-        by_key(rates.creates, charges.create),
-        by_key(rates.reads, charges.read),
-        by_key(rates.updates, charges.update),
-        by_key(rates.deletes, charges.delete),
-    ];
+    let mut streams = writes(container, charges, share);
+    streams.push(by_key(container.rates.reads, charges.read));
     for (query, measured) in container.queries.iter().zip(&charges.queries) {
         let for_items = measured.charge.saturating_sub(measured.when_empty).as_ru();
         let in_one_partition = measured.when_empty.as_ru() + for_items / partitions;

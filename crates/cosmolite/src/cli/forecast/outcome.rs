@@ -144,6 +144,9 @@ impl<'a> Model<'a> {
             outcome.longest_wait_secs =
                 outcome.longest_wait_secs.max(queues[0].wait_secs(&steps[..=index]));
             bill.record_load(step.start, sizing, hour.busiest);
+            if workload.dynamic_autoscale {
+                bill.record_dynamic_load(step.start, sizing, hour.own_peaks);
+            }
             bill.record_storage(step.start, point.bytes as u64);
             let grown = sizing.holding(point.bytes as u64);
             if grown.partitions() > sizing.partitions() {

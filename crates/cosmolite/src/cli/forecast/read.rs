@@ -30,7 +30,14 @@ const CONTAINER_SETTINGS: [&str; 19] = [
 pub(super) fn workload(source: Source<'_>) -> Result<Workload> {
     let document = source.parse()?;
     let root = source.root(&document);
-    let listed = root.table(&["container", "regions", "multi_write", "consistency", "prices"])?;
+    let listed = root.table(&[
+        "container",
+        "regions",
+        "multi_write",
+        "dynamic_autoscale",
+        "consistency",
+        "prices",
+    ])?;
     let mut containers = Vec::<Container>::new();
     for field in listed.get("container").iter().flat_map(|it| it.each()) {
         let container = container(field.table(&CONTAINER_SETTINGS)?)?;
@@ -54,6 +61,7 @@ pub(super) fn workload(source: Source<'_>) -> Result<Workload> {
     Ok(Workload {
         containers,
         regions: listed.read("regions", |it| it.whole_number(1.0..=100.0))?.unwrap_or(1.0) as u32,
+        dynamic_autoscale: listed.read("dynamic_autoscale", Field::switch)?.unwrap_or_default(),
         multi_write: listed.read("multi_write", Field::switch)?.unwrap_or_default(),
         consistency: listed.read("consistency", consistency)?.unwrap_or_default(),
         prices: Prices {

@@ -17,6 +17,7 @@ pub(super) struct Workload {
     pub(super) containers: Vec<Container>,
     pub(super) regions: u32,
     pub(super) multi_write: bool,
+    pub(super) dynamic_autoscale: bool,
     pub(super) consistency: Consistency,
     pub(super) prices: Prices,
     /// The price of a GB for 30 days.
