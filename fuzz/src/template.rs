@@ -7,7 +7,8 @@ use serde_json::json;
 use crate::owned;
 use crate::server::SERVER;
 
-const DEPLOYMENT: &str = "/subscriptions/s/resourceGroups/g/providers/Microsoft.Resources/deployments/d";
+const DEPLOYMENT: &str =
+    "/subscriptions/s/resourceGroups/g/providers/Microsoft.Resources/deployments/d";
 
 pub fn check(input: &[u8]) {
     let template = match String::from_utf8_lossy(input) {
@@ -20,7 +21,9 @@ pub fn check(input: &[u8]) {
     let bearer = format!("Bearer {}", AccountKey::default().as_str());
     SERVER.with(|server| {
         let send = |method, url: &str| {
-            server.send(method, url, &[("authorization", &bearer)], body.as_bytes()).expect("a reply")
+            server
+                .send(method, url, &[("authorization", &bearer)], body.as_bytes())
+                .expect("a reply")
         };
         let resources = || send(Method::GET, "/_cosmolite/declarations").into_body();
         let before = resources();
