@@ -69,8 +69,7 @@ test("a form that is refused changes nothing, and keeps its message", async (t) 
 });
 
 for (const scheme of ["http", "https"]) {
-  const skip = scheme === "https" && process.env.FIREFOX && "Firefox repeats a request whose HTTP/2 stream is reset";
-  test(`over ${scheme} one Run is one request, even if it times out or loses its connection`, { skip }, async (t) => {
+  test(`over ${scheme} one Run is one request, even if it times out or loses its connection`, async (t) => {
     const { emulator, explorer } = await openProcedure(t, INSERT, scheme);
     await explorer.find("button", "Run").dblclick();
     await explorer.sees("inserted", explorer.find("region", "Result"));

@@ -14,6 +14,7 @@
 //! | `config`, `listeners` | What a server is started with, and its listening sockets |
 //! | `runtime` | The pipeline, thread pools, memory budget, fault rules, request log, scheduler and regions' endpoints |
 //! | `frontend` | The gateway, Direct mode, the control API, Resource Manager, the token issuer, the explorer and probes |
+//! | `repeats` | Keeps a request that a browser repeats from running again |
 //! | `router` | Picks the front end for an HTTP request |
 //! | `in_process` | The server without its sockets |
 //! | `transport` | TLS and connections, which yield whole requests |
@@ -25,6 +26,7 @@ mod frontend;
 mod in_process;
 mod listeners;
 mod protocol;
+mod repeats;
 mod router;
 mod runtime;
 mod transport;

@@ -30,6 +30,7 @@ use crate::protocol::response::{plain_refusal, stamp};
 use crate::protocol::{
     ActivityId, Arrival, BaseUrl, BodyError, DropConnection, Endpoint, Origin, Scheme, Viewpoint,
 };
+use crate::repeats::{IDEMPOTENCY_KEY, Repeats};
 use crate::runtime::{Client, Control, Pipeline, Trace, contain_panic};
 
 pub(crate) struct Router {
@@ -38,6 +39,7 @@ pub(crate) struct Router {
     control: Control,
     explorer: Explorer,
     browser: BrowserPolicy,
+    repeats: Repeats,
     gateway_endpoint: Option<Endpoint>,
     answers_probes: bool,
     region_endpoints: RegionEndpoints,
@@ -70,6 +72,7 @@ impl Router {
             control,
             explorer: Explorer::new(certificate_pem),
             browser: BrowserPolicy::new(address, host_names, cors_origins),
+            repeats: Repeats::default(),
             gateway_endpoint,
             answers_probes,
             region_endpoints,
@@ -139,7 +142,15 @@ impl Router {
         let advertised = regional_url.as_ref().or(self.gateway_endpoint.as_ref());
         let base_url = advertised.map_or(viewpoint.dialled, Endpoint::as_base);
         let origin = Origin { region, viewpoint, base_url };
-        Ok(gateway::answer(&self.pipeline, head, body, &origin, client, trace).await)
+        let key = head.headers.get(IDEMPOTENCY_KEY);
+        if let Some(earlier) = key.and_then(|key| self.repeats.outcome_of(key)) {
+            return Ok(earlier);
+        }
+        let outcome = gateway::answer(&self.pipeline, head, body, &origin, client, trace).await;
+        if let Some(key) = key {
+            self.repeats.note(key, &outcome);
+        }
+        Ok(outcome)
     }
 
     /// Answers a request that is not for the service's own REST API.

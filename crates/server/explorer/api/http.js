@@ -3,9 +3,6 @@
 /** @typedef {{ message: string, location?: { start: number, end: number } }} Fault */
 /** @typedef {{ status: number, headers: Headers, text: string }} Reply */
 
-const HEADERS_MAX = 100;
-const HANG_UP_MS = 2000;
-
 export class Refusal extends Error {
   /**
    * @param {number} status
@@ -45,33 +42,6 @@ export async function send(url, request) {
   if (status < 400) return { status, headers, text: await reply.text().catch(unanswered) };
   const { message } = await reply.json().catch(() => ({ message: reply.statusText }));
   throw new Refusal(status, faultsIn(message), headers);
-}
-
-/** @type {Promise<unknown>} */
-let hungUp = Promise.resolve();
-
-/**
- * Over HTTP/1.1 a browser silently repeats a request that gets a 408 or loses its connection,
- * unless that connection was new. Requests without credentials have connections of their own, so we
- * send it as one of those, and have each such connection closed after one use.
- * @type {typeof send}
- */
-export async function sendOnce(url, request) {
-  // HTTPS brings HTTP/2, whose connection a page cannot have closed. Chromium repeats nothing there.
-  if (location.protocol === "https:") return send(url, request);
-  await hungUp;
-  try {
-    return await send(url, { ...request, credentials: "omit" });
-  } finally {
-    hungUp = Promise.all([hungUp, hangUp()]).then(() => {});
-  }
-}
-
-/** A page may not send `Connection: close`, but the emulator closes a connection on too many headers. */
-function hangUp() {
-  const headers = Object.fromEntries(Array.from({ length: HEADERS_MAX }, (_, at) => [`x-hang-up-${at}`, "1"]));
-  const signal = AbortSignal.timeout(HANG_UP_MS);
-  return fetch("/_cosmolite/health", { headers, signal, credentials: "omit", cache: "no-store" }).catch(() => {});
 }
 
 /**

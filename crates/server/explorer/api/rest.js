@@ -3,7 +3,7 @@
 /** @import { ContainerName } from "./types.js" */
 
 import { minify } from "../lib/json.js";
-import { send, sendOnce } from "./http.js";
+import { send } from "./http.js";
 import { sign } from "./key.js";
 
 /**
@@ -27,11 +27,12 @@ export async function rest(method, path, { headers, body, byRid, signal } = {}) 
   const all = new Headers({ "x-ms-version": "2020-07-15", "content-type": "application/json", ...signature });
   // The explorer keeps working while the account has keys turned off.
   all.set("x-cosmolite-operator", "true");
+  // A browser silently repeats a request that gets 408 or loses its connection. With a key it runs once.
+  all.set("x-cosmolite-idempotency-key", crypto.getRandomValues(new Uint32Array(4)).join("-"));
   for (const [name, value] of Object.entries(headers ?? {})) {
     if (value !== undefined) all.set(name, value);
   }
-  const sender = method === "GET" ? send : sendOnce;
-  return sender(`/${path.map(encodeURIComponent).join("/")}`, { method, headers: all, body, signal });
+  return send(`/${path.map(encodeURIComponent).join("/")}`, { method, headers: all, body, signal });
 }
 
 /** @param {ContainerName} container */
