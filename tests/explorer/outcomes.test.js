@@ -82,7 +82,9 @@ for (const scheme of ["http", "https"]) {
     await explorer.sees("inserted", explorer.find("region", "Result"));
     await emulator.control("POST", "faults", { status: 408 });
     await explorer.press("Run");
-    await explorer.sees("408", explorer.page.getByRole("alert"));
+    // Over HTTP/2 Firefox tells the page of a network error, and not of the 408.
+    const says = scheme === "https" && process.env.FIREFOX ? "may have taken effect" : "408";
+    await explorer.sees(says, explorer.page.getByRole("alert"));
     assert.equal(await runs(emulator), 4);
   });
 }
