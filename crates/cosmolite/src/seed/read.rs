@@ -28,12 +28,19 @@ pub fn read_folder(seed: &Path) -> Result<Vec<Step>, SeedError> {
     Ok(steps.0)
 }
 
-/// As [`read_folder`], for the databases that lie beside some scripts.
+/// As [`read_folder`], for the databases that lie beside some scripts. Microsoft's image takes no
+/// notice of other folders there, so neither does this.
 pub(crate) fn read_databases(seed: &Path) -> Result<Vec<Step>, SeedError> {
     let mut steps = Steps(Vec::new());
-    let mut folders = visible_entries(seed)?.into_iter().filter(|entry| entry.is_dir());
+    let mut folders = visible_entries(seed)?.into_iter().filter(|entry| is_database(entry));
     folders.try_for_each(|folder| steps.database(&folder))?;
     Ok(steps.0)
+}
+
+fn is_database(folder: &Path) -> bool {
+    let is_container = |entry: &PathBuf| entry.join(CONTAINER_FILE).is_file();
+    folder.join(DATABASE_FILE).is_file()
+        || visible_entries(folder).is_ok_and(|entries| entries.iter().any(is_container))
 }
 
 struct Steps(Vec<Step>);

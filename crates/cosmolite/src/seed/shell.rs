@@ -73,7 +73,10 @@ impl Shell<'_> {
                 "mkcon" => self.make_container(&mut statement)?,
                 "mkitem" => self.make_items(&mut statement)?,
                 "cd" => self.change_location(&mut statement)?,
-                "echo" => tracing::info!("{}", std::mem::take(&mut statement.words).join(" ")),
+                "echo" => {
+                    tracing::info!("{}", statement.words.join(" "));
+                    statement.words.clear();
+                }
                 _ => bail!(
                     "Cosmolite does not run '{command}', only mkdb, mkcon, mkitem, cd and echo"
                 ),
