@@ -1,9 +1,9 @@
 //! What a path is about. Its fixed words have no case, and its names keep theirs.
 
+pub(crate) use cosmolite_template::GROUP_TYPE;
 use cosmolite_template::Scope;
 
 pub(crate) const ACCOUNT_TYPE: &str = "Microsoft.DocumentDB/databaseAccounts";
-pub(crate) const GROUP_TYPE: &str = "Microsoft.Resources/resourceGroups";
 
 /// The fixed words, as replies spell them.
 #[rustfmt::skip]

@@ -1,8 +1,7 @@
 //! The `throughputSettings` of a database or a container, which are its offer.
 
 use cosmolite_engine::{
-    Billing, MetadataAction, MetadataCall, MetadataFeed, MetadataOptions, Migration, OfferHeaders,
-    Outcome,
+    MetadataAction, MetadataCall, MetadataFeed, MetadataOptions, Migration, OfferHeaders, Outcome,
 };
 use cosmolite_template::member;
 use serde_json::{Value, json};
@@ -20,13 +19,7 @@ pub(crate) struct Throughput<'a> {
 
 impl<'a> Throughput<'a> {
     pub(crate) fn of(plane: Plane<'a>, owner: Value) -> Result<Self> {
-        let offers = match plane.account.options().billing {
-            Billing::Provisioned => plane.list(&MetadataFeed::Offers)?,
-            Billing::Serverless => {
-                let text = "Reading or replacing offers is not supported for serverless accounts.";
-                return Err(Error::bad_request(text));
-            }
-        };
+        let offers = plane.list(&MetadataFeed::Offers)?;
         let rid = &owner["properties"]["resource"]["_rid"];
         let offer = offers.into_iter().find(|offer| offer["offerResourceId"] == *rid);
         let missing = || Error::not_found(&format!("Throughput of its own for {}", owner["name"]));

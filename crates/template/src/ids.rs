@@ -2,7 +2,7 @@
 
 use crate::error::{Result, invalid};
 
-pub(crate) const GROUP_TYPE: &str = "Microsoft.Resources/resourceGroups";
+pub const GROUP_TYPE: &str = "Microsoft.Resources/resourceGroups";
 
 /// `below` is the id of a subscription, a group, or the resource that this one extends.
 pub(crate) fn resource_id(below: &str, kind: &str, name: &str) -> Result<String> {

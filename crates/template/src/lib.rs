@@ -34,5 +34,7 @@ mod value;
 pub use deployment::{deploy, validate};
 pub use error::{Error, Refusal};
 pub use functions::guid;
+pub use ids::GROUP_TYPE;
 pub use json::{SyntaxError, member, parse};
+pub use parameters::type_name;
 pub use provider::{Deployment, Outcome, Provider, Scope};

@@ -13,14 +13,14 @@ pub(crate) struct Types<'a> {
     pub(crate) budget: &'a Budget,
 }
 
-impl<'a> Types<'a> {
+impl Types<'_> {
     pub(crate) fn check(&self, declared: &Json, value: &Value) -> Result<()> {
         let is_nullable = member(declared, "nullable") == true;
         if value.is_unknown() || is_nullable && matches!(value, Value::Null) {
             return Ok(());
         }
         self.budget.nested(|| {
-            self.target(declared).map_or(Ok(()), |target| self.check(target, value))?;
+            target(self.template, declared).map_or(Ok(()), |target| self.check(target, value))?;
             check_own(declared, value)?;
             match value {
                 Value::Object(object) => {
@@ -37,19 +37,19 @@ impl<'a> Types<'a> {
             }
         })
     }
+}
 
-    /// The name of the type, as an output states it.
-    pub(crate) fn name(&self, declared: &Json) -> &'static str {
-        const NAMES: [&str; 7] =
-            ["String", "SecureString", "Int", "Bool", "Array", "Object", "SecureObject"];
-        let chain = std::iter::successors(Some(declared), |it| self.target(it));
-        let name = chain.take(16).find_map(|it| member(it, "type").as_str()).unwrap_or_default();
-        NAMES.into_iter().find(|it| it.eq_ignore_ascii_case(name)).unwrap_or("Object")
-    }
+/// The name of the type of a template's parameter or output, as a deployment states it.
+pub fn type_name(template: &Json, declared: &Json) -> &'static str {
+    const NAMES: [&str; 7] =
+        ["String", "SecureString", "Int", "Bool", "Array", "Object", "SecureObject"];
+    let chain = std::iter::successors(Some(declared), |it| target(template, it));
+    let name = chain.take(16).find_map(|it| member(it, "type").as_str()).unwrap_or_default();
+    NAMES.into_iter().find(|it| it.eq_ignore_ascii_case(name)).unwrap_or("Object")
+}
 
-    fn target(&self, declared: &Json) -> Option<&'a Json> {
-        self.template.pointer(member(declared, "$ref").as_str()?.strip_prefix('#')?)
-    }
+fn target<'a>(template: &'a Json, declared: &Json) -> Option<&'a Json> {
+    template.pointer(member(declared, "$ref").as_str()?.strip_prefix('#')?)
 }
 
 fn check_own(declared: &Json, value: &Value) -> Result<()> {

@@ -1,4 +1,4 @@
-//! One HTTP exchange, and the signature and the shapes that the service's REST API wants.
+//! One HTTP exchange, and the signature that the service's REST API wants.
 
 use std::time::SystemTime;
 
@@ -9,8 +9,6 @@ use http::header::AUTHORIZATION;
 use http::{Method, Request, Response, request};
 use http_body_util::{BodyExt, Full};
 use hyper_util::rt::TokioIo;
-use serde::Serialize;
-use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 const API_VERSION: &str = "2020-07-15";
@@ -24,12 +22,6 @@ pub(super) fn signed(key: &AccountKey, method: Method, path: &str) -> Result<req
         .header("x-ms-version", API_VERSION)
         .method(method)
         .uri(path))
-}
-
-/// The `partitionKey` of a new container.
-pub(super) fn key_definition(paths: &[impl Serialize]) -> Value {
-    let kind = if paths.len() > 1 { "MultiHash" } else { "Hash" };
-    json!({ "paths": paths, "kind": kind, "version": 2 })
 }
 
 pub(super) async fn exchange(

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use cosmolite_engine::ScriptKind;
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 pub(super) const DATABASE_FILE: &str = "database.json";
 pub(super) const CONTAINER_FILE: &str = "container.json";
@@ -12,6 +13,12 @@ pub(super) const SCRIPT_FOLDERS: [(&str, ScriptKind); 3] = [
     ("triggers", ScriptKind::Trigger),
     ("udfs", ScriptKind::Udf),
 ];
+
+/// The `partitionKey` of a new container.
+pub fn key_definition(paths: &[impl Serialize]) -> Value {
+    let kind = if paths.len() > 1 { "MultiHash" } else { "Hash" };
+    json!({ "paths": paths, "kind": kind, "version": 2 })
+}
 
 /// The result is empty if the member is no string.
 pub(super) fn text_of<'a>(body: &'a Value, member: &str) -> &'a str {

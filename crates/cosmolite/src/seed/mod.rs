@@ -40,6 +40,7 @@ mod write;
 pub use error::SeedError;
 pub use ids::IdRepairs;
 pub use item_file::ItemFile;
+pub use layout::key_definition;
 pub(crate) use read::read_databases;
 pub use read::read_folder;
 pub use settings::{check as check_settings, hint};

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::error::SeedError;
 use super::item_file::ItemFile;
-use super::layout::has_extension;
+use super::layout::{has_extension, key_definition};
 use super::statements::{Statement, Statements};
 use super::text;
 
@@ -97,8 +97,7 @@ impl Shell<'_> {
         let (database, mut body) = (self.level(statement, DATABASE, 0)?, body(statement)?);
         let key = statement.word().context("mkcon needs the path of a partition key")?;
         let paths = |list: &str| list.split(',').map(|it| it.trim().to_owned()).collect::<Vec<_>>();
-        let kind = if key.contains(',') { "MultiHash" } else { "Hash" };
-        body["partitionKey"] = json!({ "paths": paths(&key), "kind": kind, "version": 2 });
+        body["partitionKey"] = key_definition(&paths(&key));
         if let Some(unique) = statement.word().or(statement.option(["unique_key"; 2])) {
             body["uniqueKeyPolicy"] = json!({ "uniqueKeys": [{ "paths": paths(&unique) }] });
         }

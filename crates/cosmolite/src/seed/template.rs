@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use cosmolite_template::member;
+use cosmolite_template::{member, type_name};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -95,14 +95,9 @@ impl Template {
     /// What is typed is JSON, unless the template wants a string or it cannot be read as JSON.
     fn typed_value(&self, name: &str, typed: &str) -> Value {
         let declared = member(member(&self.template, "parameters"), name);
-        let target =
-            |it: &&Value| self.template.pointer(member(it, "$ref").as_str()?.strip_prefix('#')?);
-        let mut chain = std::iter::successors(Some(declared), target).take(16);
-        let kind =
-            chain.find_map(|it| member(it, "type").as_str()).unwrap_or_default().to_lowercase();
-        let json = match kind.as_str() {
-            "string" | "securestring" => None,
-            "bool" => typed.to_lowercase().parse().ok(),
+        let json = match type_name(&self.template, declared) {
+            "String" | "SecureString" => None,
+            "Bool" => typed.to_lowercase().parse().ok(),
             _ => cosmolite_template::parse(typed).ok(),
         };
         json.unwrap_or_else(|| typed.into())

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use cosmolite::seed::key_definition;
 use http::{Method, StatusCode};
 use serde_json::{Value, json};
 
@@ -10,7 +11,7 @@ use super::service::{Call, Service};
 use super::ttl::{Setting, parse_setting};
 use crate::cli::client::Client;
 use crate::cli::operands::{Operands, Place, misuse};
-use crate::cli::{rest, table, text_file};
+use crate::cli::{table, text_file};
 
 const POLICY_MEMBERS: [&str; 8] = [
     "indexingMode",
@@ -73,7 +74,7 @@ impl CreateArgs {
         paths.extend(paths.is_empty().then(|| "/id".to_owned()));
         Ok(json!({
             "id": id,
-            "partitionKey": rest::key_definition(&paths),
+            "partitionKey": key_definition(&paths),
             "defaultTtl": self.ttl.and_then(|setting| setting.0),
             "indexingPolicy": self.indexing_policy.as_deref().map(read_policy).transpose()?,
         }))

@@ -7,7 +7,6 @@ use serde_json::{Map, Value, json};
 
 use super::fields::{Field, Result, Source, Table};
 use super::workload::{Container, Origin, QUERY_ITEMS_MAX, Query, Rates, Sample, Workload};
-use crate::cli::rest;
 
 const RATE_MAX: f64 = 1e7;
 const FACTOR_MAX: f64 = 1000.0;
@@ -102,7 +101,7 @@ fn container(table: Table<'_>) -> Result<Container> {
     let key_paths = key_paths.collect::<Result<Vec<_>>>()?;
     let default_ttl = table.read("default_ttl", default_ttl)?.flatten();
     let mut settings = json!({
-        "partitionKey": rest::key_definition(&key_paths),
+        "partitionKey": seed::key_definition(&key_paths),
         "defaultTtl": default_ttl,
     });
     if let Some(field) = table.get("indexing_policy") {

@@ -18,7 +18,7 @@ use crate::error::{Result, invalid};
 use crate::evaluator::{Environment, Evaluator};
 use crate::functions::check_count;
 use crate::json::{items, member, members};
-use crate::parameters::Types;
+use crate::parameters::{Types, type_name};
 use crate::provider::Scope;
 use crate::value::{Object, Value};
 
@@ -79,7 +79,7 @@ impl<'a> Template<'a> {
         for (name, declared) in members(member(self.json, "outputs")) {
             let within = |error: crate::Error| error.within(format_args!("output '{name}'"));
             if let Some(value) = self.output(declared).map_err(within)? {
-                let kind = self.types().name(declared).into();
+                let kind = type_name(self.json, declared).into();
                 outputs.insert(name, Value::object([("type", kind), ("value", value)])?)?;
             }
         }
