@@ -105,3 +105,10 @@ def test_a_sentence_is_stored_as_a_procedure_but_a_broken_function_is_not(db):
     sentence = "Some words (and an aside) & more"
     assert scripts.create_stored_procedure({"id": "words", "body": sentence})["body"] == sentence
     assert refusal(scripts.create_stored_procedure, {"id": "broken", "body": "function ("}) == 400
+
+
+def test_the_example_of_the_manual_runs(db):
+    page = (Path(__file__).parents[2] / "docs" / "scripts.md").read_text(encoding="utf-8")
+    items = make(db, [])
+    exec(page.split("```python\n")[1].split("```")[0], {"container": items})
+    assert ids(items.read_all_items()) == ["a"]

@@ -19,6 +19,7 @@
 //! | `exec`, `container` | The other subcommands that serve |
 //! | `commands` | The subcommands that call a running emulator |
 //! | `compare` | The subcommand that puts the best guesses to an account |
+//! | `manual` | Tests that the manual lists the same flags and subcommands |
 
 mod azure;
 mod client;
@@ -34,6 +35,8 @@ mod flags;
 mod forecast;
 mod java_trust;
 mod log;
+#[cfg(test)]
+mod manual;
 mod operands;
 mod output;
 mod region_flags;
@@ -152,21 +155,4 @@ fn misplaced_flag(definition: &clap::Command, matches: &ArgMatches) -> Option<St
     Some(format!(
         "--{flag} before '{subcommand}' has no effect; see 'cosmolite {subcommand} --help'"
     ))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_flag_has_its_variable_and_a_row_in_the_manual() {
-        let manual = include_str!("../../../../docs/configuration.md");
-        Cli::command().debug_assert();
-        for flag in Cli::command().get_arguments() {
-            let name = flag.get_long().unwrap();
-            let variable = format!("COSMOLITE_{}", name.to_uppercase().replace('-', "_"));
-            assert_eq!(flag.get_env(), Some(variable.as_ref()));
-            assert!(manual.contains(&format!("| `--{name}")), "--{name} is not in the manual");
-        }
-    }
 }

@@ -16,6 +16,7 @@ mod forecast;
 mod forecast_accuracy;
 mod keep_ts;
 mod management;
+mod manual;
 mod region_command;
 mod regions;
 mod sample;
