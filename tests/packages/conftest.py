@@ -17,12 +17,13 @@ def environment(monkeypatch, tmp_path):
 
 @pytest.fixture(scope="session")
 def clone(tmp_path_factory):
-    """A copy of the Java, Go and .NET packages and of their tests, with nothing built."""
+    """A copy of the npm, Java, Go and .NET packages and of their tests, with nothing built."""
     copy = tmp_path_factory.mktemp("clone")
     built = shutil.ignore_patterns("target", "bin", "obj")
     for parent in ["packages", "tests/packages"]:
         for language in ["java", "go", "dotnet"]:
             shutil.copytree(ROOT / parent / language, copy / parent / language, ignore=built)
+    shutil.copytree(ROOT / "packages/npm", copy / "packages/npm")
     return copy
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from examples import Block, blocks_of
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -18,20 +19,19 @@ def output_of(*command: str | Path, **options: Any) -> str:
     return str(done.stdout)
 
 
-def recipe(language: str, page: str = "recipes.md") -> str:
-    """The page's first example in that language."""
-    blocks = re.findall(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    return str(blocks[0])
+def blocks_under(page: str, heading: str) -> list[Block]:
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return blocks_of(text.split(f"## {heading}\n")[1].split("\n##")[0])
 
 
-def run_python_recipe(folder: Path, *runner: str | Path, page: str = "recipes.md") -> None:
-    (folder / "test_recipe.py").write_text(recipe("python", page))
-    assert "1 passed" in output_of(*runner, "--strict-markers", "test_recipe.py", cwd=folder)
+def run_python_recipe(folder: Path, *runner: str | Path) -> None:
+    blocks_under("testing.md", "Python")[0].save(folder)
+    assert "1 passed" in output_of(*runner, "--strict-markers", "test_cart.py", cwd=folder)
 
 
 def run_node_recipe(folder: Path) -> None:
-    (folder / "recipe.test.mjs").write_text(recipe("js"))
-    assert "# pass 1\n" in output_of("node", "--test", "--test-reporter", "tap", "recipe.test.mjs", cwd=folder)
+    blocks_under("testing.md", "JavaScript")[0].save(folder)
+    assert "# pass 1\n" in output_of("node", "--test", "--test-reporter", "tap", "cart.test.mjs", cwd=folder)
 
 
 def needs(*tools: str) -> pytest.MarkDecorator:
@@ -40,15 +40,12 @@ def needs(*tools: str) -> pytest.MarkDecorator:
 
 def follow(page: str, heading: str, folder: Path) -> str:
     """Follows a section as a reader would: runs its commands, and saves each other block under the name before it."""
-    section = (ROOT / "docs" / page).read_text().split(f"\n### {heading}\n")[1].split("\n##")[0]
     output = ""
-    for prose, language, block in re.findall(r"(.*?)```(\w+)\n(.*?)```", section, re.DOTALL):
-        if language == "sh":
-            output += output_of("sh", "-ec", block, cwd=folder)
+    for block in blocks_under(page, heading):
+        if block.language == "sh":
+            output += output_of("sh", "-ec", block.code, cwd=folder)
         else:
-            file = folder / re.findall("`([^`]+)`:", prose)[-1]
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(block)
+            block.save(folder)
     return output
 
 
