@@ -12,7 +12,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `api` | Requests, replies, errors, and the traits for a journal and an interpreter |
-//! | `support` | The clock, ids, the journal's recorder, the persistent map, yielding a thread |
+//! | `support` | The clock, ids, the journal's recorder, persistent trees, lists of item numbers, yielding a thread |
 //! | `schema` | The settings of containers, scripts and permissions |
 //! | `store` | A container's items and indexes, and the one commit path |
 //! | `metering` | Charges, budgets, offers and bills |
@@ -39,3 +39,4 @@ pub use account::Account;
 pub use admin::recovery::OpenError;
 pub use api::*;
 pub use metering::{Bill, Sizing};
+pub use ops::PreparedImport;

@@ -1,5 +1,7 @@
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use memchr::memmem::FinderRev;
 
 use crate::Value;
 use crate::json::{self, Census, JsonError, JsonView, Outline};
@@ -39,7 +41,9 @@ impl Document {
     /// Of a stored resource, the text before its system properties, without a closing brace.
     pub fn user_members(&self) -> &str {
         // A quote inside a string is escaped, and no system property holds an object.
-        &self.text[..self.text.rfind(",\"_rid\":").unwrap_or(self.text.len() - 1)]
+        static RID: LazyLock<FinderRev<'_>> = LazyLock::new(|| FinderRev::new(",\"_rid\":"));
+        let noted = self.outline.start_of(&self.text, Self::SYSTEM_PROPERTIES[0]);
+        &self.text[..noted.or_else(|| RID.rfind(&*self.text)).unwrap_or(self.text.len() - 1)]
     }
 
     /// Of a stored item, without its system properties.

@@ -1,7 +1,7 @@
 //! The query language of Azure Cosmos DB for NoSQL. It knows no storage and no JavaScript: it
 //! reads documents from a [`Source`], and calls user-defined functions through [`Udfs`].
 //!
-//! # A query's way
+//! # The lifecycle of a query
 //!
 //! Take `SELECT c.name FROM c WHERE c.age >= @adult AND LENGTH(c.name) < 5 ORDER BY c.age`.
 //!
@@ -52,15 +52,17 @@
 //! | `sort_hash` | The order among arrays, and among objects |
 //! | `request`, `datum` | The body of a request; values that stay text for as long as they can |
 //! | `path`, `memory` | Paths into an item; the count of the memory that a query holds |
-//! | `index`, `search` | Sets of keys to look up; the mathematics of vectors, full text and shapes |
+//! | `search` | The mathematics of vectors, full text and shapes |
+//! | `index` | What a filter asks of indexes |
 //! | `mask` | What a reader sees in place of masked values |
 //! | `functions` | The table of built-in functions |
 //! | `program` | A query with its names resolved |
-//! | `position` | Places in the order of documents |
-//! | `host` | The traits that a caller implements |
+//! | `position`, `origin` | Places in the order of documents; the place in a document that a value comes from |
+//! | `schema` | What the compiler asks of a container |
+//! | `access` | What indexes can do for a program |
+//! | `host` | The traits that a caller implements to run a query |
 //! | `eval` | Expressions, joins and groups |
 //! | `bind` | From a tree to a program, with constants folded |
-//! | `access` | What indexes can do for a program |
 //! | `query` | The compiled [`Query`] |
 //! | `exec`, `plan` | Pages and continuations; the [`Plan`] by which SDKs query many partitions |
 //! | `condition`, `computed` | The condition of a patch; the rules for computed properties |
@@ -83,6 +85,7 @@ mod like;
 mod limits;
 mod mask;
 mod memory;
+mod origin;
 mod path;
 mod plan;
 mod position;
@@ -90,6 +93,7 @@ mod program;
 mod projection;
 mod query;
 mod request;
+mod schema;
 mod search;
 mod shape;
 mod sort_hash;
@@ -101,8 +105,8 @@ pub use computed::{check_computed_property, check_stored_computed_property};
 pub use condition::Condition;
 pub use error::{Fault, QueryError, Span};
 pub use exec::{Page, PageRequest, Work};
-pub use host::{Environment, Row, Rows, Schema, Schemaless, Source, Udfs};
-pub use index::{Cut, Interval, KeySet, Predicate};
+pub use host::{Environment, Hit, Row, Rows, Source, Udfs};
+pub use index::{Cut, Interval, KeySet, Predicate, Search};
 pub use mask::{Mask, MaskStrategy};
 pub use path::{ItemPath, Step};
 pub use plan::{Features, GatewayOptions, GatewayRefusal, Plan};
@@ -111,4 +115,8 @@ pub use program::OrderKey;
 pub use projection::picked_properties;
 pub use query::Query;
 pub use request::QuerySpec;
-pub use search::{Language, Metric, SearchPolicy, VECTOR_DATA_TYPES, Vector};
+pub use schema::{Schema, Schemaless};
+pub use search::{
+    Bounds, Language, Metric, Quantized, SearchPolicy, ShapePath, Term, TextPath,
+    VECTOR_DATA_TYPES, Vector, Words,
+};

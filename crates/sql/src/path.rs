@@ -62,6 +62,12 @@ impl ItemPath {
         Self(names.iter().cloned().map(Step::Member).collect())
     }
 
+    pub fn is_of_members(&self, names: &[Text]) -> bool {
+        let is_named =
+            |(step, name): (&Step, &Text)| matches!(step, Step::Member(it) if it == name);
+        self.0.len() == names.len() && self.0.iter().zip(names).all(is_named)
+    }
+
     pub fn is_single_valued(&self) -> bool {
         !self.0.contains(&Step::Each)
     }
@@ -79,19 +85,38 @@ impl ItemPath {
     /// Visits the keys that `item` has here. A missing value has the key `Undefined`. All arrays
     /// have the key `[]` and all objects `{}`, since the service gives them no useful order.
     pub fn for_each_key(&self, item: JsonView<'_>, visit: &mut impl FnMut(Value)) {
-        visit_keys(&self.0, Some(item), visit);
+        self.for_each_value(item, &mut |value| visit(Datum::from(value).into_key()));
+    }
+
+    pub(crate) fn for_each_value<'a>(
+        &self,
+        item: JsonView<'a>,
+        visit: &mut impl FnMut(Option<JsonView<'a>>),
+    ) {
+        visit_values(&self.0, Some(item), visit);
+    }
+
+    /// Whether two versions of an item surely have the same values here.
+    pub fn is_unchanged(&self, old: JsonView<'_>, new: JsonView<'_>) -> bool {
+        let steps = || self.0.iter().take_while(|step| **step != Step::Each);
+        let find = |item| steps().try_fold(item, |at, step| step.in_text(at));
+        find(old) == find(new)
     }
 }
 
-fn visit_keys(steps: &[Step], mut at: Option<JsonView<'_>>, visit: &mut impl FnMut(Value)) {
+fn visit_values<'a>(
+    steps: &[Step],
+    mut at: Option<JsonView<'a>>,
+    visit: &mut impl FnMut(Option<JsonView<'a>>),
+) {
     for (index, step) in steps.iter().enumerate() {
         if *step == Step::Each {
             let elements = at.into_iter().flat_map(JsonView::elements);
-            return elements.for_each(|each| visit_keys(&steps[index + 1..], Some(each), visit));
+            return elements.for_each(|each| visit_values(&steps[index + 1..], Some(each), visit));
         }
         at = at.and_then(|parent| step.in_text(parent));
     }
-    visit(Datum::from(at).into_key());
+    visit(at);
 }
 
 fn is_plain(name: &str) -> bool {

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use cosmolite_model::{Text, Value};
 
-use crate::functions::Function;
+use crate::functions::{self, Function, TEXT_SCORE};
 use crate::like::LikePattern;
 use crate::mask::Mask;
 use crate::path::{ItemPath, Step};
-use crate::search::{Language, Metric, Vector};
+use crate::search::text::Statistics;
+use crate::search::{Language, Metric, Term, TextPath, Vector};
 use crate::syntax::{BinaryOp, Connective, SubqueryKind, UnaryOp};
 
 /// The place of a variable during evaluation.
@@ -63,6 +64,16 @@ pub(crate) struct Distance {
     pub metric: Metric,
     /// Greater is to mean nearer, whatever the metric.
     pub as_score: bool,
+}
+
+impl Distance {
+    pub(crate) fn to(&self, vector: &Vector) -> Option<f64> {
+        self.metric.distance(vector, &self.target).map(|distance| self.result(distance))
+    }
+
+    pub(crate) fn result(&self, distance: f64) -> f64 {
+        if self.as_score { self.metric.score_at(distance) } else { distance }
+    }
 }
 
 /// One key of an `ORDER BY`. It depends on the document alone, not on a join.
@@ -203,7 +214,7 @@ pub(crate) enum Expr {
     Like(Box<Expr>, Pattern),
     Call(Builtin, Vec<Expr>),
     Distance(Box<Distance>),
-    /// The document's fused score, negated: the best come first, and ties in order of creation.
+    /// The document's one or fused score, negated: the best come first, and ties in order of creation.
     Rank,
     Udf(Text, Vec<Expr>),
     Subquery(SubqueryKind, Box<Select>),
@@ -213,12 +224,48 @@ pub(crate) enum Expr {
 impl Expr {
     pub(crate) const UNDEFINED: Self = Self::Constant(Value::Undefined);
 
+    /// What [`Self::Rank`] is for a document that lacks the one score.
+    pub(crate) const LAST_RANK: f64 = f64::MAX;
+
     pub(crate) fn slot(slot: Slot) -> Self {
         Self::Path(slot, Vec::new())
     }
 
     pub(crate) fn as_constant(&self) -> Option<&Value> {
         if let Self::Constant(value) = self { Some(value) } else { None }
+    }
+
+    /// The path, if it is one of the row that the first stage reads.
+    pub(crate) fn stored_path(&self) -> Option<ItemPath> {
+        if let Self::Path(INPUT, steps) = self { Some(ItemPath(steps.clone())) } else { None }
+    }
+
+    pub(crate) fn text_score(
+        language: Language,
+        text: Self,
+        terms: Value,
+        Statistics { documents, words, hits }: &Statistics,
+    ) -> Self {
+        let hits = Vec::from_iter(hits.iter().copied().map(Value::from)).into();
+        let rest = [terms, (*documents).into(), (*words).into(), hits].map(Self::Constant);
+        let arguments = [Self::Constant(language.tag().into()), text].into_iter().chain(rest);
+        let function = functions::lookup(TEXT_SCORE).expect("the table has it");
+        Self::Call(Builtin(function), arguments.collect())
+    }
+
+    /// The parts of a `_FullTextScore` of a stored path, if all its other arguments are constants.
+    pub(crate) fn as_text_score(&self) -> Option<(TextPath, Vec<Term>, Statistics)> {
+        let Self::Call(function, arguments) = self else { return None };
+        let [language, text, terms, documents, words, hits] = &arguments[..] else { return None };
+        let path = text.stored_path().filter(|_| function.is(TEXT_SCORE))?;
+        let language = Language::tagged(language.as_constant()?.as_str()?)?;
+        let terms = terms.as_constant()?.as_array()?.iter().map(|term| Term::read(term, language));
+        let numbers = [documents.as_constant()?, words.as_constant()?, hits.as_constant()?];
+        Some((
+            TextPath { path, language },
+            terms.collect::<Option<_>>()?,
+            Statistics::read(numbers)?,
+        ))
     }
 }
 

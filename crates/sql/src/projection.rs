@@ -3,11 +3,11 @@
 use cosmolite_model::Text;
 
 use crate::error::{QueryError, Result};
-use crate::host::Schemaless;
 use crate::path::ItemPath;
 use crate::program::{Expr, INPUT};
 use crate::query::Query;
 use crate::request::QuerySpec;
+use crate::schema::Schemaless;
 use crate::syntax::Projection;
 
 /// The name and the path of each property that the query picks, or `None` for `SELECT *`.

@@ -2,13 +2,13 @@
 
 use cosmolite_model::Text;
 
-use crate::access::{self, Access};
+use crate::access::{self, Access, Total};
 use crate::bind::bind;
 use crate::error::{QueryError, Result};
-use crate::program::{OrderKey, Program};
+use crate::program::{OrderKey, Program, Score};
 use crate::request::ResumeFilter;
 use crate::syntax::{self, Dialect};
-use crate::{ItemPath, QuerySpec, Schema};
+use crate::{ItemPath, QuerySpec, Schema, TextPath};
 
 /// A compiled query, with its parameters filled in.
 #[derive(Clone, Debug)]
@@ -87,6 +87,11 @@ impl Query {
         self.access.only_counts
     }
 
+    /// About how much memory its parameters and constants take.
+    pub fn constant_bytes(&self) -> usize {
+        self.program.reserved_bytes
+    }
+
     /// Whether its outermost select has a `WHERE`.
     pub fn has_filter(&self) -> bool {
         self.syntax.filter.is_some()
@@ -107,6 +112,20 @@ impl Query {
     /// The paths at which it will ask its source for vectors.
     pub fn vector_paths(&self) -> impl Iterator<Item = &ItemPath> {
         self.program.vector_paths.iter()
+    }
+
+    /// The texts that it ranks by, or gathers the statistics of.
+    pub fn scored_texts(&self) -> Vec<TextPath> {
+        let ranked = self.program.ranking.iter().flat_map(|ranking| &ranking.scores);
+        let ranked = ranked.filter_map(|score| match score {
+            Score::Text { text, language, .. } => {
+                Some(TextPath { path: text.stored_path()?, language: *language })
+            }
+            Score::Vector(_) => None,
+        });
+        let sorted = self.order().iter().filter_map(|key| Some(key.expr.as_text_score()?.0));
+        let totalled = self.access.totals.iter().flatten().filter_map(Total::text).cloned();
+        ranked.chain(sorted).chain(totalled).collect()
     }
 
     /// Whether its rows follow the order of its documents.

@@ -12,6 +12,7 @@ use crate::admin::snapshots::{self, Snapshot, Snapshots};
 use crate::admin::{absence, regions, report, transfer};
 use crate::catalog::notes::Notes;
 use crate::catalog::{Maintenance, Shared};
+use crate::ops::PreparedImport;
 use crate::support::clock::Clock;
 use crate::support::halt::until_done;
 use crate::support::recorder::Recorder;
@@ -236,10 +237,13 @@ impl Account {
         let scratch =
             Self::new(Config { id_seed: self.shared.ids.fork(), ..self.config().clone() });
         fill(&scratch)?;
-        self.snapshots.set_baseline(Snapshot::take(&scratch.shared));
-        // Its containers must be empty, as deleted ones are, for a restore to record all their items.
-        scratch.reset()?;
-        Ok(if is_empty { self.reset() } else { Ok(()) }?)
+        let baseline = Snapshot::take(&scratch.shared);
+        self.snapshots.set_baseline(Arc::clone(&baseline));
+        Ok(match is_empty {
+            true => snapshots::adopt(&self.shared, &baseline),
+            // Its containers must be empty, as deleted ones are, for a restore to record their items.
+            false => scratch.reset(),
+        }?)
     }
 
     /// Creates the resource, or brings the one with its id into line. The rules are those of a request.
@@ -270,6 +274,20 @@ impl Account {
         only_check: bool,
     ) -> Result<(), ImportError> {
         ops::import(&self.shared, path, items, only_check, true)
+    }
+
+    /// The first half of [`Self::import_items`], which changes nothing and holds no lock.
+    pub fn prepare_import<T: AsRef<[u8]>>(
+        &self,
+        path: &ContainerPath,
+        items: &[T],
+    ) -> Result<PreparedImport, ImportError> {
+        ops::prepare_import(&self.shared, path, items)
+    }
+
+    /// The second half, for items that this account has prepared.
+    pub fn finish_import(&self, prepared: PreparedImport) -> Result<(), ImportError> {
+        ops::finish_import(&self.shared, prepared, false, |_, now| Ok(now))
     }
 
     /// Start with `first` at 0. It may block.

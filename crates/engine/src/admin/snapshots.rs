@@ -40,6 +40,21 @@ impl Snapshot {
 ///
 /// Writers wait throughout. Readers see the old state until the new one is whole and durable.
 pub(crate) fn restore(shared: &Shared, snapshot: Option<&Snapshot>) -> Result<()> {
+    replace_state(shared, snapshot, |fork, saved, now| fork.restore(saved, now, &shared.recorder))
+}
+
+/// Takes over the containers of another account, which has not changed since the snapshot and will
+/// not be used again.
+pub(crate) fn adopt(shared: &Shared, snapshot: &Snapshot) -> Result<()> {
+    replace_state(shared, Some(snapshot), |fork, _, _| fork.record_whole(&shared.recorder))
+}
+
+/// `bring_back` makes a container hold what was saved, and is told the time.
+fn replace_state(
+    shared: &Shared,
+    snapshot: Option<&Snapshot>,
+    bring_back: impl Fn(&mut Fork<'_>, &Contents, u32),
+) -> Result<()> {
     let Shared { config, clock, recorder, .. } = shared;
     let _no_purge = shared.maintenance();
     let mut writer = shared.writer();
@@ -74,7 +89,7 @@ pub(crate) fn restore(shared: &Shared, snapshot: Option<&Snapshot>) -> Result<()
         replicating.drop_tentative(container.rid(), fork, recorder);
     }
     for (fork, (_, contents)) in forks.iter_mut().zip(saved) {
-        fork.restore(contents, (now_millis / 1000) as u32, recorder);
+        bring_back(fork, contents, (now_millis / 1000) as u32);
     }
     drop(atomic);
     // The journal never gives up a record, so memory follows it even if the disk has just failed.

@@ -8,7 +8,7 @@ use cosmolite_model::Epk;
 use crate::catalog::{Catalog, Container, Job, Keys, Shared, Task};
 use crate::metering::{Meter, cost};
 use crate::ops::txn::Call;
-use crate::store::{COMMITS_PER_LATCH, Change, Contents, Stamp, State};
+use crate::store::{Change, Contents, Stamp, State};
 use crate::{Charge, Context, Event};
 
 /// Deletes what these seconds pay for, in the containers that draw on one meter. Returns the jobs
@@ -46,14 +46,16 @@ fn delete(call: &mut Call<'_>, key: &Epk, end: u64, pace: &mut Pace) -> bool {
     let container = call.container;
     let Ok(_held) = container.key_locks.lock(Keys::One(key.clone())) else { return false };
     let has_any = |contents: &Contents| {
-        contents.partition_of(key).items_of(key, 0).next().is_some_and(|((_, it), _)| *it < end)
+        contents.partition_of(key).items_of(key).next().is_some_and(|((_, it), _)| *it < end)
     };
     while container.replica.read(|state| has_any(state.contents())) {
         let Some(second) = pace.seconds.clone().next() else { return false };
         let before = pace.spent;
         let choose = |contents: &Contents| {
-            let items = contents.partition_of(key).items_of(key, 0).take(COMMITS_PER_LATCH);
-            let paid_for = items.map_while(|((_, number), item)| {
+            let partition = contents.partition_of(key);
+            let items = partition.items_of(key).take(contents.commits_per_latch());
+            let paid_for = items.map_while(|((_, number), ())| {
+                let item = partition.item(*number);
                 let charge = cost::create_or_delete(item, &contents.definition.indexing);
                 (*number < end && pace.spent < pace.allowance).then(|| {
                     pace.spent += charge;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::catalog::{Container, ItemHash, Tombstone};
 use crate::metering::{Meter, PurgeBudget, cost};
-use crate::store::{COMMITS_PER_LATCH, Change, Contents, Item, Stamp, State, fetched_ahead};
+use crate::store::{Change, Contents, Item, Stamp, State, fetched_ahead};
 use crate::support::recorder::Recorder;
 use crate::{Event, RegionId};
 
@@ -102,10 +102,11 @@ impl Queue<'_> {
         contents: &'c Contents,
         second: u32,
     ) -> impl Iterator<Item = (u32, &'c Arc<Item>)> + use<'c> {
-        let (order, delay_secs) = (&contents.partitions[self.index].expiry, self.delay_secs);
-        let expired =
-            order.expired(&contents.definition.ttl, second.saturating_sub(delay_secs).into());
-        expired.map(move |(deadline, item)| (deadline as u32 + delay_secs, item))
+        let (partition, delay_secs) = (&contents.partitions[self.index], self.delay_secs);
+        let expired_by = second.saturating_sub(delay_secs).into();
+        let expired = partition.expiry.expired(&contents.definition.ttl, expired_by);
+        expired
+            .map(move |(deadline, number)| (deadline as u32 + delay_secs, partition.item(number)))
     }
 
     fn count_due(&self, second: u32) -> usize {
@@ -131,11 +132,12 @@ impl Queue<'_> {
         let choose = |contents: &Contents| {
             // A writer locks its key before it reads, so one that is not listed has seen nothing yet.
             let held = self.container.key_locks.held();
-            let due = self.due(contents, due_by).take(COMMITS_PER_LATCH * (1 + held.len()));
+            let count_max = contents.commits_per_latch();
+            let due = self.due(contents, due_by).take(count_max * (1 + held.len()));
             let free = fetched_ahead(due.map(|(_, item)| item))
                 .filter(|item| !held.iter().any(|keys| keys.contains(&item.key)));
             let mut paid_for = Vec::new();
-            for item in free.take(COMMITS_PER_LATCH) {
+            for item in free.take(count_max) {
                 let cost = cost::create_or_delete(item, &contents.definition.indexing);
                 stop = (!budget.pay(cost)).then_some(Stop::BudgetSpent);
                 if stop.is_some() {

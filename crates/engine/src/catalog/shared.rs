@@ -23,6 +23,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
 
+use super::query_cache::QueryCache;
 use super::{Catalog, Container, Provision, Spec};
 use crate::store::Garbage;
 use crate::support::clock::Clock;
@@ -35,6 +36,7 @@ pub(crate) struct Shared {
     pub(crate) clock: Clock,
     pub(crate) ids: Ids,
     pub(crate) recorder: Recorder,
+    pub(crate) queries: QueryCache,
     catalog: RwLock<Arc<Catalog>>,
     writer: Mutex<()>,
     maintenance: Mutex<()>,
@@ -53,6 +55,7 @@ impl Shared {
             clock: Clock::new(Arc::clone(&config.time), config.clock_start, config.clock_frozen),
             ids: Ids::new(config.id_seed),
             catalog: RwLock::new(Arc::new(Catalog::new(&config))),
+            queries: QueryCache::default(),
             writer: Mutex::default(),
             maintenance: Mutex::default(),
             reads: AtomicU64::default(),

@@ -19,8 +19,9 @@ pub(crate) mod txn;
 use std::sync::Arc;
 
 pub(crate) use self::query::explain;
-pub(crate) use self::txn::import;
+pub use self::txn::PreparedImport;
 use self::txn::{Call, Route, routing};
+pub(crate) use self::txn::{finish_import, import, prepare_import};
 use crate::access::AccessScope;
 use crate::catalog::{Catalog, Shared};
 use crate::metering::cost;

@@ -1,9 +1,10 @@
 use cosmolite_model::PropertyPath;
 use cosmolite_model::limits::{COMPOSITE_INDEX_PATHS_MAX, COMPOSITE_INDEXES_MAX, INDEX_PATHS_MAX};
+use cosmolite_sql::ItemPath;
 use serde_json::{Value, json};
 
 use super::path_rules::{PathCursor, PathRules};
-use super::{keyword, list, object, property_path};
+use super::{keyword, list, object, path_through_arrays, property_path};
 use crate::{Error, Result};
 
 const ETAG_PATH: &str = "/\"_etag\"/?";
@@ -16,6 +17,9 @@ pub(crate) struct IndexingPolicy {
     rules: PathRules,
     includes_everything: bool,
     pub(crate) composites: Vec<Vec<CompositeColumn>>,
+    pub(super) full_text_paths: Vec<ItemPath>,
+    /// Each also covers the paths below it.
+    pub(super) spatial_paths: Vec<ItemPath>,
 }
 
 #[derive(Debug)]
@@ -70,7 +74,14 @@ impl IndexingPolicy {
             }
         }
         let includes_everything = excluded == [ETAG_PATH];
-        Ok((Self { rules, includes_everything, composites }, echoed))
+        let [full_text_paths, spatial_paths] = ["fullTextIndexes", "spatialIndexes"].map(|name| {
+            let entries = given[name].as_array().filter(|_| mode != "none").into_iter().flatten();
+            entries.filter_map(|entry| path_before_wildcard(entry["path"].as_str()?)).collect()
+        });
+        Ok((
+            Self { rules, includes_everything, composites, full_text_paths, spatial_paths },
+            echoed,
+        ))
     }
 
     /// `None` under mode `none`.
@@ -80,6 +91,13 @@ impl IndexingPolicy {
 
     pub(crate) fn includes_everything(&self) -> bool {
         self.includes_everything
+    }
+}
+
+fn path_before_wildcard(text: &str) -> Option<ItemPath> {
+    match text.strip_suffix("/*").or(text.strip_suffix("/?")).unwrap_or(text) {
+        "" => Some(ItemPath::default()),
+        stem => path_through_arrays(&stem.into()),
     }
 }
 

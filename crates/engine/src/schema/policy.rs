@@ -24,9 +24,28 @@ impl Schema for Definition {
         end.includes_scalar()
     }
 
+    fn has_text_index(&self, path: &ItemPath) -> bool {
+        self.usable_indexes()
+            .full_text_paths
+            .iter()
+            .any(|own| own.0.len() == path.0.len() && covers(own, path))
+    }
+
+    /// The service's default policy indexes shapes too, though it lists no spatial index.
+    fn has_spatial_index(&self, path: &ItemPath) -> bool {
+        self.is_indexed(path, false)
+            || self.usable_indexes().spatial_paths.iter().any(|own| covers(own, path))
+    }
+
     fn search_policy(&self) -> &SearchPolicy {
         &self.search
     }
+}
+
+/// Whether `path` is at or below a path of the policy, which cannot tell one element from another.
+fn covers(own: &ItemPath, path: &ItemPath) -> bool {
+    let is_alike = |pair| matches!(pair, (&Step::Each, &Step::Index(_))) || pair.0 == pair.1;
+    own.0.len() <= path.0.len() && own.0.iter().zip(&path.0).all(is_alike)
 }
 
 /// A definition as it holds for one caller, whose rows may have to be masked.
@@ -39,6 +58,14 @@ impl Schema for ForCaller<'_> {
 
     fn is_indexed(&self, path: &ItemPath, computed: bool) -> bool {
         self.0.is_indexed(path, computed)
+    }
+
+    fn has_text_index(&self, path: &ItemPath) -> bool {
+        self.0.has_text_index(path)
+    }
+
+    fn has_spatial_index(&self, path: &ItemPath) -> bool {
+        self.0.has_spatial_index(path)
     }
 
     fn search_policy(&self) -> &SearchPolicy {

@@ -60,6 +60,11 @@ impl UniqueKeys {
 }
 
 fn values_of_key(paths: &[ItemPath], item: JsonView<'_>) -> Option<Vec<String>> {
+    if paths.iter().all(ItemPath::is_single_valued) {
+        let texts =
+            paths.iter().sorted().map(|path| path.find(item).map_or("null", JsonView::text));
+        return Some(vec![texts.flat_map(|text| [text, ","]).collect()]);
+    }
     let steps: Vec<_> = paths.iter().map(|path| &path.0[..]).sorted().collect();
     let mut values = combinations(&steps, Some(item))?;
     values.sort_unstable();

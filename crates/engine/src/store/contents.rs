@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cosmolite_model::{Epk, EpkRange, SessionToken};
 
-use super::{Change, Item, LocalLsns, Partition};
+use super::{COMMITS_PER_LATCH, Change, Item, LocalLsns, Partition};
 use crate::schema::Definition;
 use crate::{Event, RangePosition, RegionId, Usage};
 
@@ -46,6 +46,19 @@ impl Contents {
         Self { definition, partitions, usage, layout_position: 0, local_lsns }
     }
 
+    /// Gives empty contents their items, which come by number.
+    pub(super) fn fill(&mut self, items: &[Arc<Item>]) {
+        let mut by_partition = vec![Vec::new(); self.partitions.len()];
+        for item in items {
+            by_partition[self.partition_index(&item.key)].push(Arc::clone(item));
+        }
+        for (partition, items) in self.partitions.iter_mut().zip(by_partition) {
+            SharedPartition::make_mut(partition).fill(items, &self.definition.ttl);
+            self.usage.item_bytes += partition.item_bytes;
+        }
+        self.usage.items = items.len() as u64;
+    }
+
     pub(crate) fn partition_index(&self, key: &Epk) -> usize {
         self.partitions[1..].partition_point(|partition| partition.range.keys.start <= *key)
     }
@@ -72,6 +85,12 @@ impl Contents {
     /// Range ids never fall, so this also tells one layout from the next.
     pub(crate) fn next_range_id(&self) -> u32 {
         self.partitions.iter().map(|partition| partition.range.id + 1).max().unwrap_or(0)
+    }
+
+    /// How many commits long work may make before it lets the waiting readers in.
+    pub(crate) fn commits_per_latch(&self) -> usize {
+        let upkeep = self.partitions.iter().map(|partition| partition.indexes.upkeep());
+        COMMITS_PER_LATCH.div_ceil(upkeep.max().unwrap_or(1))
     }
 
     pub(crate) fn highest_lsn(&self) -> u64 {

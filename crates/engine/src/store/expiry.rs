@@ -1,5 +1,4 @@
-use std::iter;
-use std::sync::Arc;
+use itertools::Itertools;
 
 use super::Item;
 use crate::schema::{Lifetime, TtlPolicy};
@@ -7,7 +6,7 @@ use crate::support::snapshot_map::SnapshotMap;
 
 /// A second, and the number of an item.
 type Entry = (u64, u64);
-type Order = SnapshotMap<Entry, Arc<Item>>;
+type Order = SnapshotMap<Entry, ()>;
 
 /// The items of a physical partition in the order in which they expire.
 ///
@@ -22,41 +21,35 @@ pub(crate) struct ExpiryOrder {
 }
 
 impl ExpiryOrder {
-    pub(crate) fn of<'a>(items: impl Iterator<Item = &'a Arc<Item>>, ttl: &TtlPolicy) -> Self {
-        let mut order = Self::default();
-        items.for_each(|item| order.add(item, ttl));
-        order
+    pub(crate) fn of<'a>(items: impl Iterator<Item = &'a Item>, ttl: &TtlPolicy) -> Self {
+        let (mut inheriting, mut overriding) = (Vec::new(), Vec::new());
+        for (inherits, entry) in items.filter_map(|item| place(item, ttl)) {
+            if inherits { &mut inheriting } else { &mut overriding }.push(entry);
+        }
+        Self { inheriting: Order::of_keys(inheriting), overriding: Order::of_keys(overriding) }
     }
 
-    pub(crate) fn add(&mut self, item: &Arc<Item>, ttl: &TtlPolicy) {
-        if let Some((half, entry)) = self.place(item, ttl) {
-            half.insert(entry, Arc::clone(item));
+    /// Follows one item from one version to the next. `None` is its absence.
+    pub(crate) fn update(&mut self, old: Option<&Item>, new: Option<&Item>, ttl: &TtlPolicy) {
+        let [old, new] = [old, new].map(|item| place(item?, ttl));
+        if let Some((inherits, entry)) = old.filter(|_| old != new) {
+            self.half(inherits).remove(&entry);
+        }
+        if let Some((inherits, entry)) = new.filter(|_| old != new) {
+            self.half(inherits).insert(entry, ());
         }
     }
 
-    pub(crate) fn remove(&mut self, item: &Item, ttl: &TtlPolicy) {
-        if let Some((half, entry)) = self.place(item, ttl) {
-            half.remove(&entry);
-        }
-    }
-
-    /// Each item that has expired by `second`, after its deadline, oldest first.
+    /// The deadline and the number of each item that has expired by `second`, oldest first.
     pub(crate) fn expired(
         &self,
         ttl: &TtlPolicy,
         second: u64,
-    ) -> impl Iterator<Item = (u64, &Arc<Item>)> + use<'_> {
-        let [mut left, mut right] = self.halves(ttl, second).map(|(half, added_secs, end)| {
-            half.range(..end)
-                .map(move |((base, number), item)| ((base + added_secs, *number), item))
-                .peekable()
+    ) -> impl Iterator<Item = Entry> + use<'_> {
+        let [left, right] = self.halves(ttl, second).map(|(half, added_secs, end)| {
+            half.range(..end).map(move |((base, number), ())| (base + added_secs, *number))
         });
-        let merged = iter::from_fn(move || match (left.peek(), right.peek()) {
-            (Some((from_left, _)), Some((from_right, _))) if from_right < from_left => right.next(),
-            (Some(_), _) => left.next(),
-            (None, _) => right.next(),
-        });
-        merged.map(|((deadline, _), item)| (deadline, item))
+        left.merge(right)
     }
 
     pub(crate) fn count_expired(&self, ttl: &TtlPolicy, second: u64) -> usize {
@@ -75,12 +68,17 @@ impl ExpiryOrder {
         )
     }
 
-    fn place(&mut self, item: &Item, ttl: &TtlPolicy) -> Option<(&mut Order, Entry)> {
-        let (half, added_secs) = match item.lifetime {
-            Lifetime::Forever => return None,
-            Lifetime::Unset => (&mut self.inheriting, 0),
-            Lifetime::Secs(secs) => (&mut self.overriding, secs),
-        };
-        Some((half, (item.lifetime_start(ttl) + u64::from(added_secs), item.number)))
+    fn half(&mut self, inherits: bool) -> &mut Order {
+        if inherits { &mut self.inheriting } else { &mut self.overriding }
     }
+}
+
+/// Whether the item follows the default, and its entry in that half.
+fn place(item: &Item, ttl: &TtlPolicy) -> Option<(bool, Entry)> {
+    let (inherits, added_secs) = match item.lifetime {
+        Lifetime::Forever => return None,
+        Lifetime::Unset => (true, 0),
+        Lifetime::Secs(secs) => (false, secs),
+    };
+    Some((inherits, (item.lifetime_start(ttl) + u64::from(added_secs), item.number)))
 }

@@ -48,6 +48,10 @@ impl History {
         (lsn >= self.complete_after).then(|| later.map(|((lsn, _), version)| (*lsn, version)))
     }
 
+    pub(crate) fn states(&self) -> impl Iterator<Item = VersionState> {
+        self.versions.iter().map(|(place, version)| version.state(*place))
+    }
+
     pub(crate) fn has_any_before(&self, second: u32) -> bool {
         self.versions.iter().next().is_some_and(|(_, oldest)| oldest.at < second)
     }

@@ -1,3 +1,5 @@
+use std::num::NonZero;
+
 use cosmolite_model::json::JsonView;
 use cosmolite_model::{Body, ChildKind, Document, Epk, Etag, KeySchema, Rid, Text};
 
@@ -21,7 +23,8 @@ pub(crate) struct Item {
     /// The size without system properties, which charges follow.
     pub(crate) user_bytes: u32,
     /// Its index terms under a policy that indexes everything, so that the purge need not read it.
-    pub(crate) full_terms: u32,
+    /// A write counts them as it parses. Opening a folder does not stop to.
+    pub(crate) full_terms: Option<NonZero<u32>>,
     /// The second in which the hub took this version. It is later than `_ts` for a satellite's write.
     pub(crate) confirmed_at: u32,
     /// When in the second of `_ts` it was written, which breaks ties between regions.
@@ -53,7 +56,7 @@ impl Item {
             patched: false,
             lifetime,
             user_bytes: body.as_str().len() as u32,
-            full_terms: terms::of_everything(body.census()),
+            full_terms: NonZero::new(terms::of_everything(body.census())),
             document: body.into_item(Rid::child(container, ChildKind::Item, number), etag),
         }
     }
@@ -72,7 +75,7 @@ impl Item {
             subsecond_millis: 0,
             patched: false,
             user_bytes: document.user_bytes() as u32,
-            full_terms: terms::of_everything(document.census()),
+            full_terms: None,
             document,
         }
     }

@@ -4,11 +4,16 @@ use std::sync::Arc;
 
 use cosmolite_model::{Epk, EpkRange, HashVersion};
 
+use itertools::Itertools;
+
 use super::index::Indexes;
 use super::{ExpiryOrder, History, Item, KeyRange};
 use crate::schema::TtlPolicy;
 use crate::support::snapshot_map::{Entries, SnapshotMap};
 use crate::{RangePosition, RangeState};
+
+/// Items in the order of their numbers. The number stands beside each, so a merge reads no item.
+pub(crate) type Numbered<'a> = Box<dyn Iterator<Item = (u64, &'a Arc<Item>)> + 'a>;
 
 /// A clone shares all its items. Expired items are here until they are purged.
 #[derive(Clone, Debug)]
@@ -19,11 +24,12 @@ pub(crate) struct Partition {
     /// The journal's position after the last transaction.
     pub(crate) journal_position: u64,
     pub(crate) item_bytes: u64,
+    /// The other orders hold only numbers, so an update touches those alone in which it moves.
     pub(crate) by_number: SnapshotMap<u64, Arc<Item>>,
     /// The items by logical partition, and by number within each.
-    by_key: SnapshotMap<(Epk, u64), Arc<Item>>,
+    by_key: SnapshotMap<(Epk, u64), ()>,
     /// The items by the LSN of their last write, and by number: the latest-version change feed.
-    pub(crate) by_lsn: SnapshotMap<(u64, u64), Arc<Item>>,
+    pub(crate) by_lsn: SnapshotMap<(u64, u64), ()>,
     pub(crate) expiry: ExpiryOrder,
     pub(crate) history: History,
     pub(crate) indexes: Indexes,
@@ -65,65 +71,79 @@ impl Partition {
         self.by_number.iter().map(|(_, item)| item)
     }
 
+    /// The number must come from one of this partition's orders or indexes.
+    pub(crate) fn item(&self, number: u64) -> &Arc<Item> {
+        self.by_number.get(&number).expect("every order has the same items")
+    }
+
+    /// As [`Self::item`], for each of the numbers.
+    pub(crate) fn numbered<'a>(&'a self, numbers: impl Iterator<Item = u64> + 'a) -> Numbered<'a> {
+        Box::new(numbers.map(|number| (number, self.item(number))))
+    }
+
     /// The items under these keys, by key and then by number.
-    pub(crate) fn items_in(&self, keys: &EpkRange) -> Entries<'_, (Epk, u64), Arc<Item>> {
+    pub(crate) fn items_in(&self, keys: &EpkRange) -> Entries<'_, (Epk, u64), ()> {
         self.by_key.range((keys.start.clone(), 0)..(keys.end.clone(), 0))
     }
 
-    /// The items of one logical partition, from number `first` on.
-    pub(crate) fn items_of(&self, key: &Epk, first: u64) -> Entries<'_, (Epk, u64), Arc<Item>> {
-        self.by_key.range((key.clone(), first)..=(key.clone(), u64::MAX))
+    /// The items of one logical partition, by number.
+    pub(crate) fn items_of(&self, key: &Epk) -> Entries<'_, (Epk, u64), ()> {
+        self.by_key.range((key.clone(), 0)..=(key.clone(), u64::MAX))
     }
 
     /// Adds an item or replaces the version with its number, which is returned.
     pub(super) fn put(&mut self, item: &Arc<Item>, ttl: &TtlPolicy) -> Option<Arc<Item>> {
         let previous = self.by_number.insert(item.number, Arc::clone(item));
-        if let Some(previous) = &previous {
-            self.forget_version(previous, ttl);
+        if previous.is_none() {
+            self.by_key.insert((item.key.clone(), item.number), ());
         }
-        self.indexes.update(previous.as_ref(), Some(item));
-        self.by_key.insert((item.key.clone(), item.number), Arc::clone(item));
-        self.by_lsn.insert((item.lsn, item.number), Arc::clone(item));
-        self.expiry.add(item, ttl);
-        self.item_bytes += item.document.size_bytes() as u64;
+        self.follow_version(previous.as_deref(), Some(item), ttl);
         previous
     }
 
     pub(super) fn remove(&mut self, number: u64, ttl: &TtlPolicy) -> Option<Arc<Item>> {
         let item = self.by_number.remove(&number)?;
-        self.indexes.update(Some(&item), None);
         self.by_key.remove(&(item.key.clone(), number));
-        self.forget_version(&item, ttl);
+        self.follow_version(Some(&item), None, ttl);
         Some(item)
     }
 
-    /// Undoes what differs from one version of an item to the next.
-    fn forget_version(&mut self, item: &Item, ttl: &TtlPolicy) {
-        self.by_lsn.remove(&(item.lsn, item.number));
-        self.expiry.remove(item, ttl);
-        self.item_bytes -= item.document.size_bytes() as u64;
+    /// Changes what differs from one version of an item to the next. `None` is its absence.
+    fn follow_version(&mut self, old: Option<&Item>, new: Option<&Item>, ttl: &TtlPolicy) {
+        if let Some(old) = old {
+            self.by_lsn.remove(&(old.lsn, old.number));
+            self.item_bytes -= old.document.size_bytes() as u64;
+        }
+        if let Some(new) = new {
+            self.by_lsn.insert((new.lsn, new.number), ());
+            self.item_bytes += new.document.size_bytes() as u64;
+        }
+        self.expiry.update(old, new, ttl);
+        self.indexes.update(old, new);
+    }
+
+    /// Gives an empty partition its items, which come by number. Each order is built from its
+    /// lowest entry up, which is quickest and leaves full nodes.
+    pub(super) fn fill(&mut self, items: Vec<Arc<Item>>, ttl: &TtlPolicy) {
+        let (mut by_key, mut by_lsn) =
+            (Vec::with_capacity(items.len()), Vec::with_capacity(items.len()));
+        let each = items.iter().map(|item| &**item).inspect(|item| {
+            by_key.push((item.key.clone(), item.number));
+            by_lsn.push((item.lsn, item.number));
+            self.item_bytes += item.document.size_bytes() as u64;
+        });
+        self.expiry = ExpiryOrder::of(each, ttl);
+        (self.by_key, self.by_lsn) = (SnapshotMap::of_keys(by_key), SnapshotMap::of_keys(by_lsn));
+        self.by_number = SnapshotMap::from_sorted(items.into_iter().map(|it| (it.number, it)));
     }
 
     /// The part of this partition that lies in `range`, with no indexes. It goes on from the same
     /// LSN, so that a position in the change feed holds across a split.
     pub(super) fn narrowed(&self, range: KeyRange, ttl: &TtlPolicy) -> Self {
         let mut part = Self::empty(Arc::new(range), self.lsn);
-        let keys = &part.range.keys;
-        // Each order is filled from its lowest entry up, which is quickest and leaves full nodes.
-        part.by_key = self.items_in(keys).cloned().collect();
-        let mut items: Vec<_> =
-            self.items_in(keys).map(|((_, number), item)| (*number, item)).collect();
-        items.sort_unstable_by_key(|(number, _)| *number);
-        let mut by_lsn = Vec::with_capacity(items.len());
-        for item in super::fetched_ahead(items.into_iter().map(|(_, item)| item)) {
-            part.by_number.insert(item.number, Arc::clone(item));
-            part.expiry.add(item, ttl);
-            part.item_bytes += item.document.size_bytes() as u64;
-            by_lsn.push(((item.lsn, item.number), Arc::clone(item)));
-        }
-        by_lsn.sort_unstable_by_key(|(place, _)| *place);
-        part.by_lsn = by_lsn.into_iter().collect();
-        part.history.copy_from(&self.history, keys, 0);
+        let numbers = self.items_in(&part.range.keys).map(|((_, number), ())| *number);
+        part.fill(numbers.sorted_unstable().map(|it| Arc::clone(self.item(it))).collect(), ttl);
+        part.history.copy_from(&self.history, &part.range.keys, 0);
         part
     }
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use cosmolite_model::{EpkRange, Etag};
 
 use super::index::Buildable;
-use super::{COMMITS_PER_LATCH, Contents, Partition, Replica, SharedPartition, State};
+use super::{
+    COMMITS_PER_LATCH, Contents, Partition, Replica, SharedPartition, State, fetched_ahead,
+};
 use crate::support::recorder::Recorder;
 use crate::{Error, Result};
 
@@ -43,22 +45,22 @@ impl Replica {
     pub(crate) fn build_index<I: Buildable>(&self, subject: &I::Subject, keys: &EpkRange) {
         let _one_at_a_time = self.rebuilding.lock();
         for index in self.read(|state| state.contents().partitions_over(keys)) {
-            if self.read(|state| I::is_among(&state.contents().partitions[index].indexes, subject))
-            {
+            if self.read(|state| {
+                state.contents().partitions[index].indexes.get::<I>(subject).is_some()
+            }) {
                 continue;
             }
             let built = self.rebuild(
                 index,
-                |partition| I::of_items(subject, partition.items()),
+                |partition| I::of_items(subject, fetched_ahead(partition.items()).map(|it| &**it)),
                 |built, before, after| {
                     let (before, after) = (&before.by_number, &after.by_number);
-                    before.missing_from(after).for_each(|gone| built.update(Some(gone), None));
-                    after.missing_from(before).for_each(|come| built.update(None, Some(come)));
+                    before.missing_from(after).for_each(|gone| built.remove(subject, gone));
+                    after.missing_from(before).for_each(|come| built.add(subject, come));
                 },
                 |state, built| {
-                    built.add_to(
-                        &mut Arc::make_mut(&mut state.contents).partition_mut(index).indexes,
-                    );
+                    let partition = Arc::make_mut(&mut state.contents).partition_mut(index);
+                    partition.indexes.add(subject.clone(), built, partition.by_number.len());
                 },
             );
             // The container has been deleted, which the query will find out for itself.

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::schema::Definition;
 use crate::support::recorder::Recorder;
 
-/// Long work commits this much at a time, and then lets the waiting readers in.
+/// Long work commits no more than this at a time, and then lets the waiting readers in.
 pub(crate) const COMMITS_PER_LATCH: usize = 128;
 
 pub(crate) struct Replica {
@@ -200,7 +200,7 @@ impl Replica {
 /// A follower's side of replication. None of it is recorded, since the journal holds the hub's state.
 impl Replica {
     pub(crate) fn replay(&self, entries: &[Arc<LogEntry>]) {
-        for some in entries.chunks(COMMITS_PER_LATCH) {
+        for some in entries.chunks(self.read(|state| state.contents.commits_per_latch())) {
             self.write(|state| some.iter().for_each(|entry| state.replay(entry)));
         }
     }

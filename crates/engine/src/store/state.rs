@@ -221,11 +221,9 @@ impl State {
     pub(super) fn change_item(&mut self, change: &Change) -> Option<Arc<Item>> {
         let previous = Arc::make_mut(&mut self.contents).apply(change);
         let unique_keys = &self.contents.definition.unique_keys;
-        if let Some(previous) = &previous {
-            self.unique.remove(previous, unique_keys);
-        }
-        if change.event == Event::Written {
-            self.unique.add(&change.item, unique_keys);
+        let written = (change.event == Event::Written).then_some(&change.item);
+        self.unique.update(previous.as_ref(), written, unique_keys);
+        if written.is_some() {
             self.next_number = self.next_number.max(change.item.number + 1);
         }
         previous
@@ -245,7 +243,8 @@ impl State {
         for index in 0..contents.partitions.len() {
             let partition = contents.partition_mut(index);
             if old.ttl.base_path != definition.ttl.base_path {
-                partition.expiry = ExpiryOrder::of(partition.items(), &definition.ttl);
+                partition.expiry =
+                    ExpiryOrder::of(partition.items().map(|it| &**it), &definition.ttl);
             }
             if old.history_secs.is_some() != definition.history_secs.is_some() {
                 partition.history = History::starting_after(partition.lsn);

@@ -23,7 +23,7 @@ pub(crate) fn of_everything(Census { scalars, containers }: Census) -> u32 {
 pub(crate) fn of_item(item: &Item, indexing: &IndexingPolicy) -> u32 {
     let Some(root) = indexing.root() else { return 0 };
     let members = if indexing.includes_everything() {
-        item.full_terms
+        item.full_terms.map_or_else(|| of_everything(item.document.census()), u32::from)
     } else {
         of_members(user_members(item.document.view()), root)
     };

@@ -20,6 +20,12 @@ pub(crate) struct UniqueIndex {
 }
 
 impl UniqueIndex {
+    pub(super) fn with_room_for(items: usize) -> Self {
+        let shard = || triomphe::Arc::new(HashTable::with_capacity(items / SHARDS));
+        let shards = (0..SHARDS).filter(|_| items >= SHARDS).map(|_| shard()).collect();
+        Self { ids: ShardedTable { shards }, ..Self::default() }
+    }
+
     pub(crate) fn item_with_id(&self, key: &Epk, id: &str) -> Option<&Arc<Item>> {
         self.ids.find(self.hash(key, id), |item| item.id == id && item.key == *key)
     }
@@ -29,19 +35,26 @@ impl UniqueIndex {
         self.values.find(self.hash(key, value), is_it).map(|(_, item)| item)
     }
 
-    /// Halfway through a restore two items may hold one value, until the other is removed.
-    pub(super) fn add(&mut self, item: &Arc<Item>, unique_keys: &UniqueKeys) {
-        self.ids.insert(self.hash(&item.key, item.id.as_str()), Arc::clone(item));
-        for value in unique_keys.values(item.document.view()) {
-            self.values.insert(self.hash(&item.key, &value), (value, Arc::clone(item)));
+    /// Follows one item from one version to the next. `None` is its absence. Halfway through a
+    /// restore two items may hold one value, until the other is removed.
+    pub(super) fn update(
+        &mut self,
+        old: Option<&Arc<Item>>,
+        new: Option<&Arc<Item>>,
+        unique_keys: &UniqueKeys,
+    ) {
+        if let Some(item) = old {
+            self.ids.remove(self.hash(&item.key, item.id.as_str()), |it| Arc::ptr_eq(it, item));
+            for value in unique_keys.values(item.document.view()) {
+                let is_it = |(held, found): &(_, _)| Arc::ptr_eq(found, item) && *held == value;
+                self.values.remove(self.hash(&item.key, &value), is_it);
+            }
         }
-    }
-
-    pub(super) fn remove(&mut self, item: &Arc<Item>, unique_keys: &UniqueKeys) {
-        self.ids.remove(self.hash(&item.key, item.id.as_str()), |found| Arc::ptr_eq(found, item));
-        for value in unique_keys.values(item.document.view()) {
-            let is_it = |(held, found): &(_, _)| Arc::ptr_eq(found, item) && *held == value;
-            self.values.remove(self.hash(&item.key, &value), is_it);
+        if let Some(item) = new {
+            self.ids.insert(self.hash(&item.key, item.id.as_str()), Arc::clone(item));
+            for value in unique_keys.values(item.document.view()) {
+                self.values.insert(self.hash(&item.key, &value), (value, Arc::clone(item)));
+            }
         }
     }
 
@@ -65,7 +78,8 @@ impl<T> Default for ShardedTable<T> {
 
 impl<T: Clone> ShardedTable<T> {
     fn find(&self, hash: u64, is_it: impl Fn(&T) -> bool) -> Option<&T> {
-        let found = self.shards.get(shard_of(hash))?.find(hash, |(_, value)| is_it(value));
+        let shard = self.shards.get(shard_of(hash))?;
+        let found = shard.find(hash, |(own, value)| *own == hash && is_it(value));
         found.map(|(_, value)| value)
     }
 

@@ -5,17 +5,15 @@ use std::sync::Arc;
 use cosmolite_model::{Epk, EpkRange};
 use itertools::Itertools;
 
-use super::index::Columns;
-use super::{Contents, Item, Observed, Partition, SharedPartition};
+use super::index::{Buildable, Columns, Group, SortedIndex};
+use super::{Contents, Item, Numbered, Observed, Partition, SharedPartition};
+use crate::support::postings::Postings;
 
 /// Up to this many items of several keys are sorted by number for each page.
 const SORTED_SCOPE_ITEMS_MAX: usize = 1024;
 
 /// Each level of a hierarchical key adds this much to the hash.
 const LEVEL_HASH_BYTES: usize = 16;
-
-/// Items in the order of their numbers. The number stands beside each, so a merge reads no item.
-pub(crate) type Numbered<'a> = Box<dyn Iterator<Item = (u64, &'a Arc<Item>)> + 'a>;
 
 /// A snapshot, cut down to a scope, at an instant.
 #[derive(Clone, Debug)]
@@ -52,6 +50,21 @@ impl View {
         }
     }
 
+    /// Whether every item of the partition is visible, as long as its key is in the scope.
+    pub(crate) fn hides_nothing_of(&self, partition: &Partition) -> bool {
+        let definition = &self.contents.definition;
+        (self.shows_keys_being_deleted || definition.keys_being_deleted.is_empty())
+            && partition.expiry.count_expired(&definition.ttl, self.now.into()) == 0
+    }
+
+    /// Each partition with its index on the subject. `None` if one lacks it.
+    pub(crate) fn indexes<I: Buildable>(
+        &self,
+        subject: &I::Subject,
+    ) -> Option<Vec<(&Partition, &I)>> {
+        self.partitions().iter().map(|it| Some((&**it, it.indexes.get(subject)?))).collect()
+    }
+
     /// As [`Self::shows`], for the items of the view's own partitions. Where it has those whole, no
     /// key needs a look.
     pub(crate) fn shows_own(&self) -> impl Fn(&Item) -> bool {
@@ -64,12 +77,8 @@ impl View {
 
     /// The visible items from number `first` on, by number.
     pub(crate) fn scan(&self, first: u64) -> impl Iterator<Item = &Arc<Item>> {
-        self.candidates(first).map(|(_, item)| item).filter(|item| self.shows(item))
-    }
-
-    /// As [`Self::scan`], but perhaps with items that the view does not show.
-    pub(crate) fn candidates(&self, first: u64) -> Numbered<'_> {
-        merge_by_number(self.partitions().iter().map(|it| self.candidates_in(it, first)).collect())
+        let runs = self.partitions().iter().map(|it| self.candidates_in(it, first));
+        merge_by_number(runs.collect()).map(|(_, item)| item).filter(|item| self.shows(item))
     }
 
     /// How many items the scope has, counting the expired.
@@ -78,7 +87,7 @@ impl View {
     }
 
     /// How many expired items a read of the scope may have to pass over.
-    pub(crate) fn expired_max(&self) -> usize {
+    fn expired_max(&self) -> usize {
         let ttl = &self.contents.definition.ttl;
         let count = |it: &SharedPartition| it.expiry.count_expired(ttl, self.now.into());
         self.partitions().iter().map(count).sum()
@@ -88,25 +97,30 @@ impl View {
     pub(crate) fn hidden_max(&self) -> usize {
         let others = |it: &SharedPartition| match self.len_in(it) {
             ..=SORTED_SCOPE_ITEMS_MAX => 0,
-            _ if self.only_key_in(it).is_some() || !self.prefix().is_empty() => 0,
+            _ if self.only_key_in(it).is_some() || self.group() != Group::ALL => 0,
             in_scope => it.by_number.len() - in_scope,
         };
         let being_deleted = self.contents.definition.keys_being_deleted.keys();
         let being_deleted =
-            being_deleted.map(|key| self.contents.partition_of(key).items_of(key, 0).len());
+            being_deleted.map(|key| self.contents.partition_of(key).items_of(key).len());
         self.expired_max()
             + being_deleted.sum::<usize>()
             + self.partitions().iter().map(others).sum::<usize>()
     }
 
-    /// The hash of the first levels of a hierarchical key, if the scope is all that lies under
-    /// them. Otherwise it is empty. Indexes are grouped by it, so that they give only those items.
-    pub(crate) fn prefix(&self) -> &[u8] {
-        let start = self.keys.start.as_bytes();
-        let levels = 1..self.contents.definition.key.schema.paths.len();
-        let is_prefix = levels.into_iter().any(|level| start.len() == level * LEVEL_HASH_BYTES)
-            && self.keys.end.as_bytes().strip_suffix(&[0xFF]) == Some(start);
-        if is_prefix { start } else { &[] }
+    /// The group that the scope is, if it is one key or all that lies under the first levels of a
+    /// hierarchical key. Its indexes give only those items.
+    pub(crate) fn group(&self) -> Group {
+        let EpkRange { start, end } = &self.keys;
+        let (len, levels) =
+            (start.as_bytes().len(), self.contents.definition.key.schema.paths.len());
+        match end.as_bytes().strip_prefix(start.as_bytes()) {
+            Some([0x00]) => Group::of_key(start),
+            Some([0xFF]) if (1..levels).any(|it| len == it * LEVEL_HASH_BYTES) => {
+                Group::with(start, len)
+            }
+            _ => Group::ALL,
+        }
     }
 
     /// The index that a scan of the scope should have, if it is missing.
@@ -116,11 +130,13 @@ impl View {
             (SORTED_SCOPE_ITEMS_MAX + 1..partition.by_number.len())
                 .contains(&self.len_in(partition))
         };
-        let order = (!self.prefix().is_empty() && is_large()).then(|| Columns::none(self.prefix()));
-        order.filter(|order| partition.indexes.get(order).is_none())
+        let group = self.group();
+        let is_prefix = group != Group::ALL && !group.is_one_key();
+        let order = (is_prefix && is_large()).then(|| Columns::none(group));
+        order.filter(|order| partition.indexes.get::<SortedIndex>(order).is_none())
     }
 
-    fn len_in(&self, partition: &Partition) -> usize {
+    pub(crate) fn len_in(&self, partition: &Partition) -> usize {
         if self.keys.covers(&partition.range.keys) {
             return partition.by_number.len();
         }
@@ -132,25 +148,33 @@ impl View {
         keys.next().filter(|lowest| keys.next_back().is_none_or(|highest| highest == *lowest))
     }
 
-    fn candidates_in<'a>(&'a self, partition: &'a Partition, first: u64) -> Numbered<'a> {
-        let all =
-            || Box::new(partition.by_number.range(first..).map(|(number, item)| (*number, item)));
-        if self.len_in(partition) == partition.by_number.len() {
-            return all();
+    /// The scope's items from number `first` on, perhaps with some that the view does not show.
+    pub(crate) fn candidates_in<'a>(&self, partition: &'a Partition, first: u64) -> Numbered<'a> {
+        let in_scope = self.len_in(partition);
+        let small = || (in_scope <= SORTED_SCOPE_ITEMS_MAX).then(|| self.sort_numbers(partition));
+        let own = || self.kept_numbers(partition).or_else(small);
+        match (in_scope < partition.by_number.len()).then(own).flatten() {
+            Some(numbers) => partition.numbered(numbers.starting_at(first)),
+            None => Box::new(partition.by_number.range(first..).map(|(number, it)| (*number, it))),
         }
-        let numbered = |((_, number), item): &'a ((_, u64), _)| (*number, item);
+    }
+
+    /// The numbers of the scope's items, expired or not.
+    pub(crate) fn numbers_in<'a>(&self, partition: &'a Partition) -> Postings<'a> {
+        self.kept_numbers(partition).unwrap_or_else(|| self.sort_numbers(partition))
+    }
+
+    /// The same, if some order has them by number already.
+    fn kept_numbers<'a>(&self, partition: &'a Partition) -> Option<Postings<'a>> {
         if let Some(key) = self.only_key_in(partition) {
-            return Box::new(partition.items_of(key, first).map(numbered));
+            return Some(Postings::of_entries(partition.items_of(key), |(_, number)| *number));
         }
-        let in_scope = partition.items_in(&self.keys);
-        if in_scope.len() <= SORTED_SCOPE_ITEMS_MAX {
-            let rest = in_scope.map(numbered).filter(|(number, _)| *number >= first);
-            return Box::new(rest.sorted_unstable_by_key(|(number, _)| *number));
-        }
-        match partition.indexes.get(&Columns::none(self.prefix())) {
-            Some(order) => Box::new(order.group(self.prefix(), first)),
-            None => all(),
-        }
+        let order = partition.indexes.get::<SortedIndex>(&Columns::none(self.group()))?;
+        Some(Postings::of_entries(order.group(self.group()), |(_, number)| *number))
+    }
+
+    fn sort_numbers<'a>(&self, partition: &Partition) -> Postings<'a> {
+        Postings::of_unsorted(partition.items_in(&self.keys).map(|((_, it), ())| *it).collect())
     }
 }
 

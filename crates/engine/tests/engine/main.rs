@@ -8,6 +8,7 @@ mod concurrency;
 mod containers;
 mod durability;
 mod fixture;
+mod index_properties;
 mod isolation;
 mod items;
 mod masking;

@@ -140,3 +140,35 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_search_is_charged_as_a_lookup_if_the_policy_has_its_index() {
+    let f = Fixture::new(json!({}));
+    for n in 0..200 {
+        let place = json!({ "type": "Point", "coordinates": [f64::from(n) / 2.0, 0] });
+        f.create(json!({ "id": n.to_string(), "n": n, "text": format!("w{n}"), "place": place }))
+            .ok();
+    }
+    let charge = |filter: &str| {
+        let request = in_scope(&format!("SELECT VALUE c.n FROM c WHERE {filter}"), range(0));
+        let answer = f.data(DataCall::Query(request));
+        assert_eq!(answer.rows(), [json!(20)]);
+        answer.charge()
+    };
+    let (lookup, scan) = (charge("c.n = 20"), charge("c.n + 1 = 21"));
+    assert!(lookup < 3.0 && scan > 5.0);
+    let searches = [
+        "FullTextContains(c.text, 'w20')",
+        "ST_DISTANCE(c.place, {type: 'Point', coordinates: [10, 0]}) < 1000",
+    ];
+    assert_eq!(searches.map(charge), [scan, lookup]);
+
+    let nothing = json!([{ "path": "/*" }]);
+    let policy = json!({ "excludedPaths": nothing, "fullTextIndexes": [{ "path": "/text" }] });
+    f.replace_container(json!({ "indexingPolicy": policy })).ok();
+    assert_eq!(searches.map(charge), [lookup, scan]);
+
+    let policy = json!({ "excludedPaths": nothing, "spatialIndexes": [{ "path": "/place/*" }] });
+    f.replace_container(json!({ "indexingPolicy": policy })).ok();
+    assert_eq!(searches.map(charge), [scan, lookup]);
+}

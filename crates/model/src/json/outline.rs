@@ -1,7 +1,7 @@
 use super::skip::take_value;
 
-/// With three bytes for each and their count, an outline takes 64 bytes.
-const MEMBERS_MAX: usize = 21;
+/// With three bytes for each and their count, an outline takes 56 bytes.
+const MEMBERS_MAX: usize = 18;
 
 /// Where the first members of an object lie in its canonical text, so that finding one reads none
 /// of the others. It stops at [`MEMBERS_MAX`] members or 64 KB, and the rest must be searched.
@@ -47,6 +47,12 @@ impl Outline {
             let member = &object[before + ",\"".len()..usize::from(ends[index])];
             member.strip_prefix(escaped_name)?.strip_prefix("\":")
         })
+    }
+
+    /// Where the comma before that member is, if it is noted and not the first.
+    pub(crate) fn start_of(&self, object: &str, escaped_name: &str) -> Option<usize> {
+        let value = self.find(object, escaped_name)?.as_ptr().addr() - object.as_ptr().addr();
+        Some(value - ",\"\":".len() - escaped_name.len()).filter(|start| *start > 0)
     }
 
     /// The members that are not noted, between the byte before them and the closing brace.

@@ -3,8 +3,8 @@
 use cosmolite_model::{Object, Value};
 
 use crate::Schema;
-use crate::bind::Origin;
-use crate::index::{KeySet, Predicate};
+use crate::index::{KeySet, Predicate, Search};
+use crate::origin::Origin;
 use crate::path::{ItemPath, Step};
 use crate::program::{Builtin, Expr, Pattern, Select};
 use crate::syntax::{BinaryOp, Comparison, Connective, SubqueryKind, UnaryOp};
@@ -14,6 +14,8 @@ const KEY_SCANS: &[&str] = &["CONTAINS", "ENDSWITH", "RegexMatch", "STARTSWITH",
 
 pub(super) struct Finding {
     pub predicate: Predicate,
+    /// This holds as well as the predicate.
+    pub search: Option<Search>,
     /// The predicate holds for no document that fails the condition.
     pub exact: bool,
     /// The service would answer the condition from its indexes.
@@ -26,7 +28,7 @@ pub(super) struct Finding {
 
 impl Finding {
     fn of(predicate: Predicate, known: bool) -> Self {
-        Self { predicate, exact: known, served: known, lookups: 0, paths: Vec::new() }
+        Self { predicate, search: None, exact: known, served: known, lookups: 0, paths: Vec::new() }
     }
 
     fn unknown() -> Self {
@@ -35,19 +37,40 @@ impl Finding {
 
     pub(super) fn joined(connective: Connective, parts: impl Iterator<Item = Self>) -> Self {
         let mut whole = Self::of(Predicate::EVERYTHING, true);
-        let mut predicates = Vec::new();
+        let (mut predicates, mut searches) = (Vec::new(), Vec::new());
         for part in parts {
+            searches.extend(part.search.map(|search| (predicates.len(), search)));
             predicates.push(part.predicate);
             whole.exact &= part.exact;
             whole.served &= part.served;
             whole.lookups += part.lookups;
             whole.paths.extend(part.paths);
         }
+        whole.search = joined_searches(connective, &predicates, searches);
         whole.predicate = match connective {
             Connective::And => Predicate::all(predicates),
             Connective::Or => Predicate::any(predicates),
         };
         whole
+    }
+}
+
+/// Each search comes with the place of its part among the predicates.
+fn joined_searches(
+    connective: Connective,
+    predicates: &[Predicate],
+    searches: Vec<(usize, Search)>,
+) -> Option<Search> {
+    match connective {
+        _ if searches.is_empty() => None,
+        Connective::And => Some(Search::All(searches.into_iter().map(|(_, it)| it).collect())),
+        Connective::Or => {
+            let mut branches = Vec::from_iter(predicates.iter().cloned().map(Search::Keys));
+            for (at, search) in searches {
+                branches[at] = Search::All(vec![Search::Keys(predicates[at].clone()), search]);
+            }
+            Some(Search::Any(branches))
+        }
     }
 }
 
@@ -133,7 +156,10 @@ impl Reader<'_> {
                 Finding::joined(connective, terms.iter().map(|term| self.read(term, wanted)))
             }
             Expr::Subquery(SubqueryKind::Exists, select) if wanted => self.exists(select),
-            _ => self.leaf(condition, wanted).unwrap_or_else(Finding::unknown),
+            _ => {
+                let search = || wanted.then(|| self.search(condition)).flatten();
+                self.leaf(condition, wanted).or_else(search).unwrap_or_else(Finding::unknown)
+            }
         }
     }
 
@@ -209,6 +235,7 @@ impl Reader<'_> {
             exact: keys.is_some() && test.decided.is_some(),
             predicate: keys
                 .map_or(Predicate::EVERYTHING, |keys| Predicate::lookup(path.clone(), keys)),
+            search: None,
             served,
             lookups: test.lookups,
             paths: vec![(path, served)],
@@ -236,7 +263,7 @@ fn comparison_test(comparison: Comparison, pair: &[Expr; 2]) -> Option<(&Expr, T
     }
 }
 
-fn mirrored(comparison: Comparison) -> Comparison {
+pub(super) fn mirrored(comparison: Comparison) -> Comparison {
     match comparison {
         Comparison::Less => Comparison::Greater,
         Comparison::LessOrEqual => Comparison::GreaterOrEqual,

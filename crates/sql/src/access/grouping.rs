@@ -2,7 +2,7 @@
 
 use cosmolite_model::Text;
 
-use crate::bind::Origin;
+use crate::origin::Origin;
 use crate::path::ItemPath;
 use crate::program::{Expr, INPUT, OrderKey, Program, Select};
 

@@ -3,14 +3,16 @@
 
 mod condition;
 mod grouping;
+mod search;
 
 use std::collections::BTreeSet;
 
 use self::condition::{Finding, Reader};
 pub(crate) use self::grouping::RowOrder;
+pub(crate) use self::search::Total;
 use crate::Schema;
-use crate::bind::Origin;
-use crate::index::{KeySet, Predicate, common_keys_at};
+use crate::index::{KeySet, Predicate, Search, common_keys_at};
+use crate::origin::Origin;
 use crate::path::ItemPath;
 use crate::program::{Aggregate, AggregateKind, Expr, INPUT, Input, Program, Select};
 use crate::syntax::Connective;
@@ -30,10 +32,22 @@ pub struct Access {
     unserved: Predicate,
     /// The result needs only the number of documents for which the predicate holds.
     pub(crate) only_counts: bool,
+    search: Option<Search>,
+    /// The policy lacks the indexes for the search or the totals, so the service would scan.
+    pub(crate) scans_for_search: bool,
+    /// The result needs only these.
+    pub(crate) totals: Option<Vec<Total>>,
+    /// The service would take the result from its indexes alone.
+    pub(crate) loads_nothing: bool,
     pub(crate) row_order: RowOrder,
 }
 
 impl Access {
+    /// What holds for every match besides the predicate.
+    pub fn search(&self) -> Option<&Search> {
+        self.search.as_ref()
+    }
+
     /// The lookups that every match must pass, whether or not the policy has their indexes.
     pub fn required_lookups(&self) -> impl Iterator<Item = (&ItemPath, &KeySet)> {
         let parts = [&self.predicate, &self.unserved].into_iter().flat_map(|whole| match whole {
@@ -58,18 +72,32 @@ pub(crate) fn analyze(program: &mut Program, origins: &[Origin], schema: &dyn Sc
     let row_order = RowOrder::arrange(program, origins);
     let aggregated = aggregated_paths(&program.stages[0], &reader);
     let counts = counts_documents(&program.stages[0]);
+    let totals = reader.totals(&program.stages[0]).filter(|_| program.reads_documents);
     let (served, unserved) = split_conditions(&mut program.stages[0], &reader);
     let only_counts = counts && unserved.is_empty();
     let served = Finding::joined(Connective::And, served.into_iter());
     let unserved = Finding::joined(Connective::And, unserved.into_iter());
     let unindexed = unserved.paths.into_iter().filter(|(_, indexed)| !indexed);
+    let only_counts = only_counts && served.exact;
+    let texts = || totals.iter().flatten().filter_map(Total::text);
+    let scans_for_totals = texts().any(|text| !schema.has_text_index(&text.path));
+    // What a scan would have loaded is known without reading it only in the order of numbers.
+    let scans_by_number = served.lookups == 0
+        && served.predicate == Predicate::EVERYTHING
+        && program.order.is_empty()
+        && row_order.keys.is_empty();
+    let unserved_search = unserved.search.filter(|_| scans_by_number);
     Access {
+        scans_for_search: scans_for_totals || unserved_search.is_some(),
+        search: served.search.or(unserved_search),
+        loads_nothing: only_counts || (totals.is_some() && !scans_for_totals),
+        totals,
         predicate: served.predicate,
         lookups: served.lookups,
         indexed_paths: served.paths.into_iter().map(|(path, _)| path).chain(aggregated).collect(),
         unindexed_paths: unindexed.map(|(path, _)| path).collect(),
         unserved: unserved.predicate,
-        only_counts: only_counts && served.exact,
+        only_counts,
         row_order,
     }
 }

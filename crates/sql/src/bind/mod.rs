@@ -6,7 +6,6 @@ mod expression;
 mod fold;
 mod masking;
 mod order;
-mod origin;
 mod rank;
 mod search;
 mod select;
@@ -17,11 +16,11 @@ use std::fmt::Display;
 
 use cosmolite_model::{Text, Value};
 
-pub(crate) use self::origin::Origin;
 pub(crate) use self::rank::FULL_TEXT_SCORE;
 use crate::error::{Fault, QueryError, Result};
 use crate::limits::FAULTS_MAX;
 use crate::memory::{Budget, heap_bytes};
+use crate::origin::Origin;
 use crate::path::ItemPath;
 use crate::program::{Aggregate, Expr, Program, Select, Slot};
 use crate::syntax::{self, Span};

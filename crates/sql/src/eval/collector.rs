@@ -69,10 +69,10 @@ impl<'q, 'a> Collector<'q, 'a> {
         }
     }
 
-    /// Takes in so many matches at once, for a select whose aggregates only count them.
-    pub(crate) fn add_count(&mut self, count: u64) {
+    /// Takes in all matches at once, as the whole number that each aggregate comes to.
+    pub(crate) fn add_totals(&mut self, totals: impl IntoIterator<Item = u64>) {
         let aggregates = self.select.grouping.iter().flat_map(|grouping| &grouping.aggregates);
-        let accumulators = aggregates.map(|_| Accumulator::counted(count)).collect();
+        let accumulators = aggregates.zip(totals).map(|(_, it)| Accumulator::counted(it)).collect();
         self.groups.insert(Vec::new(), Group { sample: Vec::new(), accumulators });
     }
 

@@ -1,6 +1,7 @@
 //! The state of an evaluation: the slots, the current document, and the work and memory so far.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use cosmolite_model::Value;
 
@@ -27,7 +28,9 @@ pub(crate) struct Evaluator<'a> {
     pub(crate) source: Option<&'a dyn Source>,
     /// The document that was set last.
     pub(super) row: Option<Row<'a>>,
-    /// The value of [`Expr::Rank`], by the number of the document.
+    /// What [`Expr::Rank`] follows, if the ranking has one score.
+    pub(crate) lone_score: Option<Rc<Expr>>,
+    /// Its value otherwise, by the number of the document.
     pub(crate) ranks: BTreeMap<u64, f64>,
 }
 
@@ -53,6 +56,7 @@ impl<'a> Evaluator<'a> {
             loaded: false,
             source: None,
             row: None,
+            lone_score: None,
             ranks: BTreeMap::new(),
         }
     }

@@ -50,7 +50,7 @@ impl<'a> Evaluator<'a> {
             Expr::Call(function, arguments) => self.call(*function, arguments),
             Expr::Distance(distance) => self.distance(distance),
             Expr::Masked(both) => self.value(&both.0).map(|value| both.1.apply(&value)),
-            Expr::Rank => Ok(self.rank()),
+            Expr::Rank => self.rank(),
             Expr::Udf(name, arguments) => self.udf(name, arguments),
         }?;
         match expr {

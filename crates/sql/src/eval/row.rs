@@ -38,11 +38,8 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn distance(&mut self, distance: &Distance) -> Result<Value> {
-        let Distance { path, target, metric, as_score } = distance;
-        let measure = |vector: &Vector| match as_score {
-            true => metric.score(vector, target),
-            false => metric.distance(vector, target),
-        };
+        let Distance { path, target, .. } = distance;
+        let measure = |vector: &Vector| distance.to(vector);
         self.spend(1 + target.size_bytes() / BYTES_PER_STEP)?;
         let kept = self.source.zip(self.current_row());
         if let Some(vector) = kept.and_then(|(source, row)| source.vector(path, row.number)) {
@@ -55,8 +52,11 @@ impl<'a> Evaluator<'a> {
         Ok(vector.as_ref().and_then(measure).into())
     }
 
-    pub(super) fn rank(&self) -> Value {
-        self.row.and_then(|row| self.ranks.get(&row.number).copied()).into()
+    pub(super) fn rank(&mut self) -> Result<Value> {
+        Ok(match self.lone_score.clone() {
+            Some(score) => self.value(&score)?.as_f64().map_or(Expr::LAST_RANK, |it| -it).into(),
+            None => self.row.and_then(|row| self.ranks.get(&row.number).copied()).into(),
+        })
     }
 
     /// The row that was set last, unless a group has since put an earlier one in the slot.

@@ -67,7 +67,10 @@ impl<'a> Run<'a> {
         } else if access.only_counts
             && let Some(count) = self.source.count(&access.predicate)
         {
-            collector.add_count(count?);
+            collector.add_totals(std::iter::repeat(count?));
+        } else if let Some(totals) = access.totals.as_ref().and_then(|it| self.totals(it)) {
+            collector.add_totals(totals?);
+            self.count_as_scanned(0..=u64::MAX);
         } else {
             return self.read(select, cursor, collector);
         }
@@ -103,6 +106,7 @@ impl<'a> Run<'a> {
             let matched = self.collect(select, collector)?;
             self.work = self.work_with(row, matched);
         }
+        self.count_as_scanned(0..=u64::MAX);
         Ok(false)
     }
 

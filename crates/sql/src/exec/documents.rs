@@ -33,11 +33,12 @@ impl<'a> Run<'a> {
         containers: Containers,
     ) -> Result<Documents<'a>> {
         let hashed = containers == Containers::Hashed && order.iter().any(|key| key.path.is_some());
-        let filter = &self.query.access.predicate;
+        let access = &self.query.access;
         let rows = match order {
-            [] => Some(self.source.rows(filter, from.map_or(0, |from| from.number))),
+            [] => Some(self.source.candidates(access, from.map_or(0, |from| from.number))),
+            [score] if score.path.is_none() => self.scored_rows(score, from).transpose()?,
             _ if hashed && from.is_some_and(|from| from.keys.iter().any(is_container)) => None,
-            _ => self.source.sorted_rows(filter, order, from),
+            _ => self.source.sorted_candidates(access, order, from),
         };
         let Some(rows) = rows else { return self.sort(order, from, containers) };
         let hashes_are_lacking = hashed && self.source.may_sort_containers(order);
@@ -71,7 +72,7 @@ impl<'a> Run<'a> {
         containers: Containers,
     ) -> Result<Documents<'a>> {
         let (mut kept, mut bytes, mut rest) = (Vec::new(), 0, None);
-        for row in self.source.rows(&self.query.access.predicate, 0) {
+        for row in self.source.candidates(&self.query.access, 0) {
             let row = row?;
             let position = self.evaluator.position(row, order, containers)?;
             if from.is_some_and(|from| position.compare(from, order).is_lt())

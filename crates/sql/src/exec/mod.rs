@@ -6,6 +6,7 @@ mod documents;
 mod page;
 mod pager;
 mod ranked;
+mod scored;
 mod streamed;
 
 pub use page::{Page, PageRequest, Work};

@@ -1,5 +1,7 @@
 //! One page of a query: what it is asked, what it gives, and what its two strategies share.
 
+use std::ops::RangeInclusive;
+
 use super::cursor::Cursor;
 use super::pager::Pager;
 use crate::error::Result;
@@ -80,7 +82,7 @@ fn run<'a>(
         continuation: next.map(|next| Cursor { produced: run.pager.produced, ..next }.to_token()),
         rows: run.pager.json,
         // The service counts in its index, however we came by the number.
-        work: if query.access.only_counts { Work::default() } else { run.work },
+        work: if query.access.loads_nothing { Work::default() } else { run.work },
     })
 }
 
@@ -89,6 +91,16 @@ impl<'a> Run<'a> {
         self.evaluator.set_document(row);
         self.evaluator.loaded = self.query.access.lookups == 0;
         self.evaluator.spend(4)
+    }
+
+    /// Counts every document with one of these numbers as loaded, if the service would have scanned
+    /// where the source may have used an index.
+    pub(super) fn count_as_scanned(&mut self, numbers: RangeInclusive<u64>) {
+        if self.query.access.scans_for_search
+            && let Some((documents_loaded, bytes_loaded)) = self.source.measure(numbers)
+        {
+            self.work = Work { documents_loaded, bytes_loaded, ..self.work };
+        }
     }
 
     /// The work so far, with that for the current document.

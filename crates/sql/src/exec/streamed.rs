@@ -30,12 +30,15 @@ struct Stream<'a> {
     start: Option<Cursor>,
     /// For `DISTINCT`, which has to read earlier documents again to know what it has returned.
     seen: BTreeSet<Value>,
+    /// In the order of numbers, the page is charged for the documents from this one on.
+    first_charged: u64,
     last_offered: Option<Mark<'a>>,
     last_done: Option<Mark<'a>>,
 }
 
 enum Ending {
-    Finished,
+    /// No document after the one with this number had to be read.
+    Finished(u64),
     PageFull,
 }
 
@@ -46,13 +49,18 @@ impl<'a> Run<'a> {
         cursor: Option<Cursor>,
     ) -> Result<Option<Cursor>> {
         if let Some(ranking) = &self.query.program.ranking {
-            self.rank_matches(ranking, select)?;
+            self.rank(ranking, select)?;
         }
         let start = self.start(cursor)?;
         let seen = BTreeSet::new();
-        let mut stream = Stream { select, start, seen, last_offered: None, last_done: None };
+        let first_charged = start.as_ref().map_or(0, |it| it.position.number.saturating_add(1));
+        let (last_offered, last_done) = (None, None);
+        let mut stream = Stream { select, start, seen, first_charged, last_offered, last_done };
         let mark = match self.stream(&mut stream) {
-            Ok(Ending::Finished) => return Ok(None),
+            Ok(Ending::Finished(last)) => {
+                self.count_as_scanned(stream.first_charged..=last);
+                return Ok(None);
+            }
             Ok(Ending::PageFull) => stream.last_offered,
             Err(QueryError::Stopped) => stream.last_done,
             Err(error) => return Err(error),
@@ -60,6 +68,7 @@ impl<'a> Run<'a> {
         let Mark { row, matches, work } = mark.ok_or(QueryError::Stopped)?;
         // What was read only to see that more rows follow is the next page's work.
         self.work = work;
+        self.count_as_scanned(stream.first_charged..=row.number);
         self.evaluator.never_stop();
         let position = self.evaluator.position(row, self.query.order(), Containers::Hashed)?;
         Ok(Some(Cursor { position, matches, ..Cursor::default() }))
@@ -80,7 +89,7 @@ impl<'a> Run<'a> {
                 return Ok(ending);
             }
         }
-        Ok(Ending::Finished)
+        Ok(Ending::Finished(u64::MAX))
     }
 
     fn stream_document(&mut self, row: Row<'a>, stream: &mut Stream<'a>) -> Result<Option<Ending>> {
@@ -95,12 +104,13 @@ impl<'a> Run<'a> {
                 return Ok(Some(Ending::PageFull));
             }
             if is_due {
+                stream.first_charged = stream.first_charged.min(row.number);
                 let mark = Mark { row, matches: count, work: self.work_with(row, true) };
                 (stream.last_offered, stream.last_done) = (Some(mark), Some(mark));
             }
             if self.pager.is_satisfied() {
                 self.work = self.work_with(row, true);
-                return Ok(Some(Ending::Finished));
+                return Ok(Some(Ending::Finished(row.number)));
             }
         }
         if done_before.is_none_or(|done| count > done) {

@@ -73,12 +73,8 @@ fn contains(args: &[Value], context: &CallContext, suffice: fn(&[usize]) -> bool
 
 fn score(args: &[Value]) -> Option<Outcome> {
     let (text, language, [listed, documents, words, hits]) = subject(args)? else { return None };
-    let statistics = Statistics {
-        documents: documents.as_f64()?,
-        words: words.as_f64()?,
-        hits: hits.as_array()?.iter().map(Value::as_f64).collect::<Option<_>>()?,
-    };
+    let statistics = Statistics::read([documents, words, hits])?;
     let found = Frequencies::of(&text, &terms(listed.as_array()?, language)?);
-    let score = found.map(|found| Some(statistics.bm25(&found)).filter(|it| it.is_finite()));
+    let score = found.map(|found| Some(statistics.scorer()(&found)).filter(|it| it.is_finite()));
     Some(score.map(Value::from).map_err(Into::into))
 }

@@ -1,9 +1,13 @@
 //! The languages of full-text search: how each stems a word, and which words it passes over.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use cosmolite_model::Text;
+use foldhash::HashSet;
 use frostem::{Algorithm, Stemmer};
+
+/// A longer run of letters is no word of any language, and is matched as it stands.
+pub(super) const STEMMED_BYTES_MAX: usize = 64;
 
 /// A tag and its Snowball stemmer.
 const LANGUAGES: [(&str, Algorithm); 7] = [
@@ -41,8 +45,11 @@ impl Language {
         LANGUAGES[self.0].0
     }
 
-    pub(super) fn stemmer(self) -> Stemmer {
-        Stemmer::new(LANGUAGES[self.0].1)
+    pub fn stem(self, lowercase: &str) -> Text {
+        match lowercase.len() {
+            ..=STEMMED_BYTES_MAX => Stemmer::new(LANGUAGES[self.0].1).stem(lowercase).into(),
+            _ => lowercase.into(),
+        }
     }
 
     pub(super) fn is_stop_word(self, lowercase: &str) -> bool {

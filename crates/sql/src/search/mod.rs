@@ -4,11 +4,16 @@
 //! `exec::ranked` runs `ORDER BY RANK` in one partition, and `plan::hybrid` across many.
 
 mod language;
+mod quantized;
 pub(crate) mod spatial;
 pub(crate) mod text;
 mod vector;
 
 pub use self::language::Language;
+pub(crate) use self::quantized::Probe;
+pub use self::quantized::Quantized;
+pub use self::spatial::{Bounds, ShapePath};
+pub use self::text::{Term, TextPath, Words};
 pub use self::vector::{Metric, VECTOR_DATA_TYPES, Vector};
 use crate::ItemPath;
 

@@ -1,17 +1,18 @@
 //! Finds words and phrases in a text, and scores it by BM25.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
+use cosmolite_model::json::{JsonKind, JsonView};
 use cosmolite_model::{Text, Value};
 
 use super::Language;
+use super::language::STEMMED_BYTES_MAX;
+use crate::path::ItemPath;
 
 /// BM25's `k1`: how soon more occurrences of a term stop counting.
 const SATURATION: f64 = 1.2;
 /// BM25's `b`: how much a long text is marked down.
 const LENGTH_WEIGHT: f64 = 0.75;
-/// A longer run of letters is no word of any language, and is matched as it stands.
-const STEMMED_BYTES_MAX: usize = 64;
 /// A search of one text cannot be interrupted, so this bounds its time.
 const PAIRS_MAX: usize = 50_000_000;
 /// Counting the edits between two words costs about as much as this many plain comparisons.
@@ -23,16 +24,45 @@ pub(crate) const EDITS_MAX: usize = 2;
 #[error("A full-text search would compare over {PAIRS_MAX} pairs of words. Use fewer terms.")]
 pub struct TooManyTerms;
 
+/// The texts at one path of each document.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextPath {
+    pub path: ItemPath,
+    pub language: Language,
+}
+
+impl TextPath {
+    /// The words of all the texts that the item has here. `None` if it has no text.
+    pub fn words_in(&self, item: JsonView<'_>) -> Option<Words> {
+        let mut all = None::<Words>;
+        self.path.for_each_value(item, &mut |value| {
+            let Some(text) = value.and_then(JsonView::as_str) else { return };
+            let more = Words::of(&text, self.language);
+            match &mut all {
+                Some(all) => all.words.extend(more.words),
+                None => all = Some(more),
+            }
+        });
+        all
+    }
+
+    pub(crate) fn is_in(&self, item: JsonView<'_>) -> bool {
+        self.path.find(item).is_some_and(|value| value.kind() == JsonKind::String)
+    }
+}
+
 /// A text or a search term, as its runs of letters and digits, in lowercase, less the stop words.
-pub(crate) struct Words {
+#[derive(Clone, Debug)]
+pub struct Words {
     language: Language,
     words: Vec<Word>,
 }
 
+#[derive(Clone, Debug)]
 struct Word {
     text: Text,
     /// Stemming is most of the cost of a search, and few words need it.
-    stem: OnceCell<Text>,
+    stem: OnceLock<Text>,
 }
 
 impl Words {
@@ -44,12 +74,16 @@ impl Words {
             .filter(|run| !(run.contains('\'') && language.is_stop_word(run.trim_matches('\''))))
             .flat_map(|run| run.split('\''))
             .filter(is_kept)
-            .map(|word| Word { text: word.into(), stem: OnceCell::new() });
+            .map(Word::new);
         Self { language, words: words.collect() }
     }
 
-    pub(crate) fn count(&self) -> usize {
+    pub fn count(&self) -> usize {
         self.words.len()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Text> {
+        self.words.iter().map(|word| &word.text)
     }
 
     /// How often the words of the phrase stand here in a row.
@@ -66,7 +100,8 @@ impl Words {
 }
 
 /// A word or a phrase to search for.
-pub(crate) struct Term {
+#[derive(Clone, Debug)]
+pub struct Term {
     phrase: Words,
     /// How many letters of each word may be added, dropped or changed.
     edits: usize,
@@ -90,6 +125,21 @@ impl Term {
         (edits <= EDITS_MAX).then_some((term.get("term")?.as_str()?, edits))
     }
 
+    pub fn is_fuzzy(&self) -> bool {
+        self.edits > 0
+    }
+
+    /// The stem of each of its words.
+    pub fn stems(&self) -> impl ExactSizeIterator<Item = &Text> {
+        self.phrase.words.iter().map(|word| word.stem(self.phrase.language))
+    }
+
+    /// Whether a word of a text, which has that stem, is near enough to the term's word `at`.
+    pub fn is_near(&self, at: usize, word: &Text, stem: &Text) -> bool {
+        let other = Word { text: word.clone(), stem: stem.clone().into() };
+        other.is_near(&self.phrase.words[at], self.edits, self.phrase.language)
+    }
+
     /// The cost of holding it against one word of a text.
     fn pairs(&self) -> usize {
         self.phrase.count() * if self.edits == 0 { 1 } else { FUZZY_PAIR_WEIGHT }
@@ -97,6 +147,10 @@ impl Term {
 }
 
 impl Word {
+    fn new(text: &str) -> Self {
+        Self { text: text.into(), stem: OnceLock::new() }
+    }
+
     /// A misspelt word may stem differently, so the words count as well as their stems.
     fn is_near(&self, other: &Self, edits: usize, language: Language) -> bool {
         let within = |left: &str, right: &str| {
@@ -108,6 +162,7 @@ impl Word {
             && (within(&self.text, &other.text)
                 || within(self.stem(language), other.stem(language)))
     }
+
     fn is_like(&self, other: &Self, language: Language) -> bool {
         // A stemmer changes a first letter only to take off its accent.
         let (mine, theirs) = (self.text.as_bytes()[0], other.text.as_bytes()[0]);
@@ -116,16 +171,13 @@ impl Word {
     }
 
     fn stem(&self, language: Language) -> &Text {
-        self.stem.get_or_init(|| match self.text.len() {
-            ..=STEMMED_BYTES_MAX => language.stemmer().stem(&self.text).into(),
-            _ => self.text.clone(),
-        })
+        self.stem.get_or_init(|| language.stem(&self.text))
     }
 }
 
 /// What BM25 needs to know of one text.
 pub(crate) struct Frequencies {
-    words: usize,
+    pub words: usize,
     /// Of each term.
     pub occurrences: Vec<usize>,
 }
@@ -163,15 +215,31 @@ impl Statistics {
         }
     }
 
-    pub(crate) fn bm25(&self, text: &Frequencies) -> f64 {
-        // A client gathers statistics before it scores, so they may be of no words at all.
-        let relative_length = text.words as f64 * self.documents / self.words.max(1.0);
-        let damping = SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * relative_length);
-        let terms = text.occurrences.iter().zip(&self.hits).map(|(occurrences, hits)| {
-            let rarity = ((self.documents - hits + 0.5) / (hits + 0.5)).ln_1p();
-            let frequency = *occurrences as f64;
-            rarity * frequency * (SATURATION + 1.0) / (frequency + damping)
-        });
-        terms.sum()
+    /// Reads the last three arguments of `_FullTextScore`.
+    pub(crate) fn read([documents, words, hits]: [&Value; 3]) -> Option<Self> {
+        let hits = hits.as_array()?.iter().map(Value::as_f64).collect::<Option<_>>()?;
+        Some(Self { documents: documents.as_f64()?, words: words.as_f64()?, hits })
+    }
+
+    /// Whether some documents could have these statistics.
+    pub(crate) fn is_plausible(&self) -> bool {
+        let is_count = |count: &f64| (0.0..=self.documents).contains(count);
+        self.documents < u64::MAX as f64 && is_count(&0.0) && self.hits.iter().all(is_count)
+    }
+
+    /// Gives the BM25 score of a text.
+    pub(crate) fn scorer(&self) -> impl Fn(&Frequencies) -> f64 {
+        let rarity = |hits: &f64| ((self.documents - hits + 0.5) / (hits + 0.5)).ln_1p();
+        let rarities: Vec<_> = self.hits.iter().map(rarity).collect();
+        move |text| {
+            // A client gathers statistics before it scores, so they may be of no words at all.
+            let relative_length = text.words as f64 * self.documents / self.words.max(1.0);
+            let damping = SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * relative_length);
+            let terms = text.occurrences.iter().zip(&rarities).map(|(occurrences, rarity)| {
+                let frequency = *occurrences as f64;
+                rarity * frequency * (SATURATION + 1.0) / (frequency + damping)
+            });
+            terms.sum()
+        }
     }
 }

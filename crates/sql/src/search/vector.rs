@@ -50,16 +50,19 @@ impl Metric {
 
     /// As [`Self::distance`], but greater for nearer vectors whatever the metric.
     pub(crate) fn score(self, left: &Vector, right: &Vector) -> Option<f64> {
-        let distance = self.distance(left, right)?;
-        Some(if self.is_similarity() { distance } else { 1.0 / (1.0 + distance) })
+        self.distance(left, right).map(|distance| self.score_at(distance))
+    }
+
+    pub(crate) fn score_at(self, distance: f64) -> f64 {
+        if self.is_similarity() { distance } else { 1.0 / (1.0 + distance) }
     }
 }
 
 /// An array of one number or more, each within the range of a 32-bit float.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Vector {
-    elements: Box<[f32]>,
-    squared_norm: f64,
+    pub(super) elements: Box<[f32]>,
+    pub(super) squared_norm: f64,
 }
 
 impl Vector {

@@ -96,10 +96,11 @@ fn latest_versions<'a>(
     // A few keys' items are sorted for each page, if that is less work than passing over the others'.
     let pages = in_scope.len() / request.paging.size.rows() + 1;
     let items = if in_scope.len().saturating_mul(pages) < later.len() {
-        let changed = in_scope.map(|(_, item)| item).filter(|item| item.lsn > after_lsn);
+        let in_scope = in_scope.map(|((_, number), ())| partition.item(*number));
+        let changed = in_scope.filter(|item| item.lsn > after_lsn);
         Either::Left(changed.sorted_unstable_by_key(|item| (item.lsn, item.number)))
     } else {
-        Either::Right(later.map(|(_, item)| item))
+        Either::Right(later.map(|((_, number), ())| partition.item(*number)))
     };
     // SDKs repeat the start time beside the position, which overrides it.
     let since = request.modified_since.filter(|_| request.if_none_match.is_none());

@@ -10,7 +10,7 @@ use crate::catalog::{Job, Keys, Task};
 use crate::metering::cost;
 use crate::ops::txn::transaction::{self, Applied, ItemOutcome, Transaction};
 use crate::ops::txn::{Call, Lease, LogicalKey};
-use crate::store::{COMMITS_PER_LATCH, Change, Item, Stamp, State, View};
+use crate::store::{Change, Item, Stamp, State, View};
 use crate::support::halt::Attempt;
 use crate::{
     Charge, Conditions, Event, ItemAction, ItemOperation, Name, Outcome, ResourceReply, Result,
@@ -103,7 +103,7 @@ pub(crate) fn delete_by_key(call: &mut Call<'_>, key: Option<&PartitionKey>) -> 
     let (replica, recorder) = (call.route.replica, &call.shared.recorder);
     let view = View::new(replica.read(State::snapshot), keys, lease.now);
     let mut charge = Charge::ZERO;
-    for items in &view.scan(0).chunks(COMMITS_PER_LATCH) {
+    for items in &view.scan(0).chunks(view.contents.commits_per_latch()) {
         let deletion = |item: &Arc<Item>| {
             let charge = cost::create_or_delete(item, &lease.definition.indexing);
             (Change::removal(Event::Deleted, Arc::clone(item)), Stamp { charge, ..lease.stamp })

@@ -7,7 +7,7 @@ use crate::catalog::Feed;
 use crate::metering::cost;
 use crate::ops::txn::{Call, paging};
 use crate::store::View;
-use crate::store::index::Index;
+use crate::store::index::SortedIndex;
 use crate::support::halt::Attempt;
 use crate::{Outcome, Page, Paging, Scope, Work};
 
@@ -16,7 +16,7 @@ pub(crate) fn execute(call: &mut Call<'_>, scope: &Scope, paging: &Paging) -> At
     let mut view = call.view(scope)?;
     if let Some(order) = view.missing_scan_order() {
         call.thread.require(Work::Read)?;
-        call.build_index::<Index>(&order, &view.keys);
+        call.build_index::<SortedIndex>(&order, &view.keys);
         view = call.view(scope)?;
     }
     call.thread.allow_items(paging.size.rows().max(view.hidden_max()), Work::Read)?;

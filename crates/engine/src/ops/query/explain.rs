@@ -1,6 +1,7 @@
 //! Runs a query to its end, under the present indexing policy and under a better one. Both runs
 //! read one snapshot, and neither is charged.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cosmolite_sql::Query;
@@ -37,7 +38,7 @@ fn compare(call: &mut Call<'_>, request: &QueryRequest) -> Attempt<Explanation> 
     let present = call.container.replica.definition();
     let (query, _) = compile(&request.body, &*present, call.thread, Work::Read)?;
     query.check_sortable()?;
-    let better = suggest(&query, &present, request);
+    let better = suggest(&query, &present, request).map(Arc::new);
     let (now, refusal) = match policy::check_order(&present, query.order()) {
         Err(refusal) if better.is_some() => (None, Some(refusal.text)),
         _ => (Some(PreparedQuery::new(call, &present, request)?), None),

@@ -4,18 +4,18 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use cosmolite_model::{ChildKind, RidKind};
-use cosmolite_sql::{Query, QueryError, QuerySpec, Udfs};
+use cosmolite_sql::{Query, QueryError, Udfs};
 use serde_json::{Value, json};
 
 use super::index_metrics::IndexUse;
-use super::source::{ViewSource, missing_indexes, missing_vectors};
+use super::source::ViewSource;
+use super::wanted::Wanted;
 use super::{compile, gateway, into_reply, run_page, udfs};
-use crate::catalog::Feed;
+use crate::catalog::{CompiledQuery, Feed};
 use crate::metering::{QueryPage, cost};
 use crate::ops::txn::{Call, Deadline};
 use crate::schema::{Definition, policy};
 use crate::store::View;
-use crate::store::index::{Index, VectorColumn};
 use crate::support::clock::Moment;
 use crate::support::halt::Attempt;
 use crate::{
@@ -29,7 +29,7 @@ pub(crate) fn execute(call: &mut Call<'_>, request: &QueryRequest) -> Attempt<Ou
     let view = prepared.indexed_view(call)?;
     let timer = prepared.udf_timer(call);
     let goes_range_by_range =
-        gateway::serves(call, request) && prepared.query.runs_range_by_range();
+        gateway::serves(call, request) && prepared.query().runs_range_by_range();
     let mut run = |view: &View, paging: &Paging| {
         call.admit_view(view)?;
         prepared.run(call, view, paging, timer.as_ref())
@@ -45,7 +45,7 @@ pub(crate) fn execute(call: &mut Call<'_>, request: &QueryRequest) -> Attempt<Ou
             prepared.reply(call, empty_page())
         }
     };
-    page.diagnostics.shape = Some(prepared.spec.shape());
+    page.diagnostics.shape = Some(prepared.compiled.shape.clone());
     Ok(Outcome::Page(page))
 }
 
@@ -58,8 +58,7 @@ fn empty_page() -> cosmolite_sql::Page {
 pub(crate) struct PreparedQuery<'a> {
     request: &'a QueryRequest,
     definition: &'a Definition,
-    spec: QuerySpec,
-    query: Arc<Query>,
+    compiled: Arc<CompiledQuery>,
     compiling: Duration,
     planning: Duration,
     prepared_at: Instant,
@@ -69,15 +68,20 @@ impl<'a> PreparedQuery<'a> {
     /// Yields if what the query calls needs another thread.
     pub(crate) fn new(
         call: &Call<'_>,
-        definition: &'a Definition,
+        definition: &'a Arc<Definition>,
         request: &'a QueryRequest,
     ) -> Attempt<Self> {
         let started_at = Instant::now();
-        let schema = policy::ForCaller(definition, call.access.mask.as_deref());
-        let (query, spec) = compile(&request.body, &schema, call.thread, Work::Read)?;
-        let query = Arc::new(query);
+        let (body, mask) = (&request.body, call.access.mask.as_deref());
+        let schema = policy::ForCaller(definition, mask);
+        let compile = || compile(body, &schema, call.thread, Work::Read).map(CompiledQuery::new);
+        let compiled = match mask {
+            None => call.shared.queries.get_or_compile(definition, body, compile)?,
+            Some(_) => compile()?,
+        };
+        let query = &compiled.query;
         let compiling = started_at.elapsed();
-        gateway::check(call, &query, request)?;
+        gateway::check(call, query, request)?;
         query.check_sortable()?;
         policy::check_order(definition, query.order())?;
         if !query.udf_names().is_empty() {
@@ -87,14 +91,18 @@ impl<'a> PreparedQuery<'a> {
         }
         let prepared_at = Instant::now();
         let planning = prepared_at - started_at - compiling;
-        Ok(Self { request, definition, spec, query, compiling, planning, prepared_at })
+        Ok(Self { request, definition, compiled, compiling, planning, prepared_at })
+    }
+
+    fn query(&self) -> &Query {
+        &self.compiled.query
     }
 
     /// The scope, narrowed to the key that the filter names, with the indexes that it can use.
     pub(super) fn indexed_view(&self, call: &Call<'_>) -> Attempt<View> {
         let mut view = call.view(&self.request.scope)?;
-        view.shows_keys_being_deleted = self.query.only_counts();
-        let pinned = self.query.pinned_keys(&call.container.key.schema);
+        view.shows_keys_being_deleted = self.query().only_counts();
+        let pinned = self.query().pinned_keys(&call.container.key.schema);
         if let Some(keys) = pinned.filter(|keys| view.keys.covers(keys)) {
             view.keys = keys;
         }
@@ -105,19 +113,17 @@ impl<'a> PreparedQuery<'a> {
     }
 
     pub(super) fn udf_timer(&self, call: &Call<'_>) -> Option<ScriptTimer> {
-        (!self.query.udf_names().is_empty()).then(|| call.shared.clock.script_timer())
+        (!self.query().udf_names().is_empty()).then(|| call.shared.clock.script_timer())
     }
 
     /// Says whether the view lacked any. Only later snapshots have them.
     pub(crate) fn build_indexes(&self, call: &Call<'_>, view: &View) -> Result<bool, Yield> {
-        let (missing, unparsed) =
-            (missing_indexes(&self.query, view), missing_vectors(&self.query, view));
-        if missing.is_empty() && unparsed.is_empty() {
+        let wanted = Wanted::by(self.query(), view);
+        if wanted.is_empty() {
             return Ok(false);
         }
         call.thread.require(Work::Read)?;
-        missing.iter().for_each(|columns| call.build_index::<Index>(columns, &view.keys));
-        unparsed.iter().for_each(|path| call.build_index::<VectorColumn>(path, &view.keys));
+        wanted.build(call, &view.keys);
         Ok(true)
     }
 
@@ -150,34 +156,36 @@ impl<'a> PreparedQuery<'a> {
             Some(timer) => Deadline::after(timer.time_for_page(), thread),
             None => Deadline::starting_now(thread),
         };
-        Ok(match timer.filter(|_| !self.query.udf_names().is_empty()) {
+        Ok(match timer.filter(|_| !self.query().udf_names().is_empty()) {
             Some(timer) => {
-                let (query, view, paging) = (Arc::clone(&self.query), view.clone(), paging.clone());
-                udfs::supervised(call, self.query.udf_names(), timer, move |udfs| {
-                    read_page(&query, &view, Some(udfs), &paging, now, &deadline)
+                let (compiled, view, paging) =
+                    (Arc::clone(&self.compiled), view.clone(), paging.clone());
+                udfs::supervised(call, self.query().udf_names(), timer, move |udfs| {
+                    read_page(&compiled.query, &view, Some(udfs), &paging, now, &deadline)
                 })?
             }
             None => deadline
-                .settle(read_page(&self.query, view, None, paging, now, &deadline), Work::Read)?,
+                .settle(read_page(self.query(), view, None, paging, now, &deadline), Work::Read)?,
         })
     }
 
     pub(super) fn charge(&self, call: &Call<'_>, page: &cosmolite_sql::Page) -> Charge {
-        cost::query(&self.query, page, call.consistency())
+        cost::query(self.query(), page, call.consistency())
     }
 
     pub(super) fn scanned(&self, page: &cosmolite_sql::Page) -> bool {
         // The partition key's own index serves a query for all the items under a key.
-        let reads_whole_key = self.is_by_key() && !self.query.has_filter();
-        let uses_index =
-            reads_whole_key || self.query.access().lookups > 0 || !self.query.order().is_empty();
+        let reads_whole_key = self.is_by_key() && !self.query().has_filter();
+        let uses_index = reads_whole_key
+            || self.query().access().lookups > 0
+            || !self.query().order().is_empty();
         let picked_by_index = if uses_index { page.work.documents_matched } else { 0 };
         page.work.documents_loaded > picked_by_index
     }
 
     fn reply(&self, call: &mut Call<'_>, page: cosmolite_sql::Page) -> Page {
         let counted = QueryPage {
-            text: &self.spec.text,
+            text: &self.compiled.text,
             body: &self.request.body,
             is_first: self.request.paging.continuation.as_deref().is_none_or(str::is_empty),
             by_key: self.is_by_key(),
@@ -197,8 +205,8 @@ impl<'a> PreparedQuery<'a> {
     }
 
     fn diagnostics(&self, page: &cosmolite_sql::Page) -> QueryDiagnostics {
-        let Self { request, definition, ref query, compiling, planning, prepared_at, .. } = *self;
-        let by_key = self.is_by_key();
+        let Self { request, definition, compiling, planning, prepared_at, .. } = *self;
+        let (query, by_key) = (self.query(), self.is_by_key());
         let metrics = || QueryMetrics { compiling, planning, running: prepared_at.elapsed(), page };
         let advice = request.advice.then(|| query.advice()).filter(|advice| !advice.is_empty());
         let entry = |advice: &cosmolite_sql::Advice| json!({ "Id": advice.id, "Params": [] });

@@ -5,9 +5,12 @@ mod explain;
 mod gateway;
 mod index_metrics;
 mod items;
+mod selection;
 mod source;
 mod suggestions;
+mod texts;
 mod udfs;
+mod wanted;
 
 use cosmolite_model::Document;
 use cosmolite_sql::{

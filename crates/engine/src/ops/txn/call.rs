@@ -226,7 +226,7 @@ impl<'a> Call<'a> {
 
     fn stored_bytes(&self, key: &Epk) -> Result<u64, Yield> {
         let of_key = |state: &State| {
-            Some(state.contents().partition_of(key).indexes.key_sizes.as_ref()?.bytes_of(key))
+            Some(state.contents().partition_of(key).indexes.get::<KeySizes>(&())?.bytes_of(key))
         };
         if self.route.replica.read(of_key).is_none() {
             self.thread.require(Work::Write)?;

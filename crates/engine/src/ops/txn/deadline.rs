@@ -39,8 +39,14 @@ impl Deadline {
     }
 
     pub(crate) fn has_passed(&self) -> bool {
-        self.was_reached.set(Instant::now() >= self.at);
+        self.was_reached.set(self.was_reached.get() || Instant::now() >= self.at);
         self.was_reached.get()
+    }
+
+    /// Ends the time of an I/O thread at once, and says whether this is one.
+    pub(crate) fn give_up_if_inline(&self) -> bool {
+        self.was_reached.set(self.was_reached.get() || self.thread == Thread::Io);
+        self.thread == Thread::Io
     }
 
     pub(crate) fn was_reached(&self) -> bool {

@@ -13,4 +13,5 @@ pub(crate) use call::{Call, LogicalKey};
 pub(crate) use deadline::Deadline;
 pub(crate) use lease::Lease;
 pub(crate) use routing::Route;
-pub(crate) use transaction::{ItemOutcome, Transaction, import};
+pub use transaction::PreparedImport;
+pub(crate) use transaction::{ItemOutcome, Transaction, finish_import, import, prepare_import};

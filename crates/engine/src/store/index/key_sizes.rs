@@ -1,7 +1,5 @@
 //! The size of each logical partition. Only a physical partition that could hold a full one has it.
 
-use std::sync::Arc;
-
 use cosmolite_model::Epk;
 
 use super::{Buildable, Indexes};
@@ -17,7 +15,7 @@ impl KeySizes {
         self.0.get(key).copied().unwrap_or(0)
     }
 
-    fn add(&mut self, item: &Item, sign: i64) {
+    fn count(&mut self, item: &Item, sign: i64) {
         let bytes = sign * item.document.size_bytes() as i64;
         match self.bytes_of(&item.key).saturating_add_signed(bytes) {
             0 => self.0.remove(&item.key),
@@ -29,22 +27,29 @@ impl KeySizes {
 impl Buildable for KeySizes {
     type Subject = ();
 
-    fn is_among(indexes: &Indexes, (): &()) -> bool {
-        indexes.key_sizes.is_some()
+    fn built(indexes: &Indexes) -> &[((), Self)] {
+        &indexes.key_sizes
     }
 
-    fn of_items<'a>((): &(), items: impl Iterator<Item = &'a Arc<Item>>) -> Self {
+    fn built_mut(indexes: &mut Indexes) -> &mut Vec<((), Self)> {
+        &mut indexes.key_sizes
+    }
+
+    fn of_items<'a>((): &(), items: impl Iterator<Item = &'a Item>) -> Self {
         let mut sizes = Self::default();
-        items.for_each(|item| sizes.add(item, 1));
+        items.for_each(|item| sizes.count(item, 1));
         sizes
     }
 
-    fn update(&mut self, old: Option<&Arc<Item>>, new: Option<&Arc<Item>>) {
-        old.into_iter().for_each(|item| self.add(item, -1));
-        new.into_iter().for_each(|item| self.add(item, 1));
+    fn is_unchanged((): &(), old: &Item, new: &Item) -> bool {
+        old.document.size_bytes() == new.document.size_bytes()
     }
 
-    fn add_to(self, indexes: &mut Indexes) {
-        indexes.key_sizes = Some(self);
+    fn add(&mut self, (): &(), item: &Item) {
+        self.count(item, 1);
+    }
+
+    fn remove(&mut self, (): &(), item: &Item) {
+        self.count(item, -1);
     }
 }

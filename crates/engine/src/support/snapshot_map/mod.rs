@@ -23,6 +23,18 @@ impl<K, V> Default for SnapshotMap<K, V> {
 }
 
 impl<K: Ord + Clone, V: Clone> SnapshotMap<K, V> {
+    /// The keys must rise.
+    pub(crate) fn from_sorted(entries: impl IntoIterator<Item = (K, V)>) -> Self {
+        Self { root: Subtree::of_sorted(entries.into_iter()) }
+    }
+
+    /// Of several entries with one key, any may be kept.
+    pub(crate) fn of_unsorted(mut entries: Vec<(K, V)>) -> Self {
+        entries.sort_unstable_by(|(left, _), (right, _)| left.cmp(right));
+        entries.dedup_by(|(left, _), (right, _)| left == right);
+        Self::from_sorted(entries)
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.root.as_ref().map_or(0, |root| root.len)
     }
@@ -90,6 +102,12 @@ impl<K: Ord + Clone, V: Clone> SnapshotMap<K, V> {
     }
 }
 
+impl<K: Ord + Clone> SnapshotMap<K, ()> {
+    pub(crate) fn of_keys(keys: Vec<K>) -> Self {
+        Self::of_unsorted(keys.into_iter().map(|key| (key, ())).collect())
+    }
+}
+
 impl<K: Ord + Clone, V> SnapshotMap<K, Arc<V>> {
     /// The values that `other` lacks, or has another version of.
     pub(crate) fn missing_from<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Arc<V>> {
@@ -107,6 +125,33 @@ pub(crate) struct Entries<'a, K, V> {
     /// What is left of the leaves at the two ends. Either may reach beyond `ranks`.
     front: &'a [(K, V)],
     back: &'a [(K, V)],
+}
+
+impl<'a, K: Ord + Clone, V: Clone> Entries<'a, K, V> {
+    /// Passes over the first entries, whose keys `is_before` holds for, and gives the next one
+    /// without taking it. The time follows the logarithm of the distance.
+    pub(crate) fn seek(&mut self, is_before: impl Fn(&K) -> bool) -> Option<&'a (K, V)> {
+        let (root, mut stride) = (self.root?, 0);
+        loop {
+            let near = &self.front[..self.front.len().min(self.ranks.len())];
+            let passed = near.iter().take_while(|(key, _)| is_before(key)).count();
+            (self.ranks.start, self.front) = (self.ranks.start + passed, &self.front[passed..]);
+            if passed < near.len() || self.ranks.is_empty() {
+                return near.get(passed);
+            }
+            // The stride doubles for as long as it lands early, and then halves.
+            let (leaf, at) = loop {
+                stride = stride.min(self.ranks.len() - 1);
+                let (leaf, at) = root.leaf_at(self.ranks.start + stride);
+                if stride == 0 || is_before(&leaf[at].0) {
+                    break (leaf, at);
+                }
+                stride = if stride > leaf.len() { stride / 2 } else { 0 };
+            };
+            (self.ranks.start, self.front) = (self.ranks.start + stride, &leaf[at..]);
+            stride = 2 * stride + leaf.len();
+        }
+    }
 }
 
 impl<'a, K: Ord + Clone, V: Clone> Iterator for Entries<'a, K, V> {
@@ -138,17 +183,6 @@ impl<K: Ord + Clone, V: Clone> DoubleEndedIterator for Entries<'_, K, V> {
 }
 
 impl<K: Ord + Clone, V: Clone> ExactSizeIterator for Entries<'_, K, V> {}
-
-/// The map is smallest when the keys rise.
-impl<K: Ord + Clone, V: Clone> FromIterator<(K, V)> for SnapshotMap<K, V> {
-    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
-        let mut map = Self::default();
-        for (key, value) in entries {
-            map.insert(key, value);
-        }
-        map
-    }
-}
 
 #[cfg(test)]
 mod tests {
@@ -193,7 +227,7 @@ mod tests {
 
     #[test]
     fn a_write_beside_a_clone_copies_one_leaf() {
-        let mut map: SnapshotMap<_, _> = (0..10_000).map(|key| (key, 0)).collect();
+        let mut map = SnapshotMap::from_sorted((0..10_000).map(|key| (key, 0)));
         let clone = map.clone();
         map.insert(5003, 1);
         assert!(map.unshared_with(&clone).map(|(key, _)| *key).eq(5000..5008));
@@ -202,7 +236,7 @@ mod tests {
     #[test]
     fn keys_that_fall_do_not_each_get_a_leaf() {
         for above in 0..16 {
-            let mut map: SnapshotMap<_, _> = (0..32).map(|key| ((key, 0), ())).collect();
+            let mut map = SnapshotMap::of_keys((0..32).map(|key| (key, 0)).collect());
             for falling in (1..=1000).rev() {
                 map.insert((above, falling), ());
             }

@@ -51,6 +51,15 @@ impl<K: Ord + Clone, V: Clone> Subtree<K, V> {
         Self { floor, len, node: Node::Branch(Arc::new(children)) }
     }
 
+    /// Fills each level from the left, so that all nodes but the last are full.
+    pub(super) fn of_sorted(entries: impl Iterator<Item = (K, V)>) -> Option<Self> {
+        let mut level = Vec::from_iter(in_nodes(entries).map(Self::leaf));
+        while level.len() > 1 {
+            level = in_nodes(level.into_iter()).map(Self::branch).collect();
+        }
+        level.pop()
+    }
+
     /// This subtree and those below it that could hold `key`, down to a leaf.
     fn path_to<'a>(&'a self, key: &K) -> impl Iterator<Item = &'a Self> {
         std::iter::successors(Some(self), move |parent| match &parent.node {
@@ -201,6 +210,11 @@ impl<K, V> Node<K, V> {
             _ => false,
         }
     }
+}
+
+fn in_nodes<T>(mut slots: impl Iterator<Item = T>) -> impl Iterator<Item = ArrayVec<T, WIDTH_MAX>> {
+    let nodes = std::iter::repeat_with(move || ArrayVec::from_iter(slots.by_ref().take(WIDTH_MAX)));
+    nodes.take_while(|node| !node.is_empty())
 }
 
 /// Returns the upper part if there was no room.

@@ -4,11 +4,13 @@
 //! an edge lies in a plane through the origin, so one set of predicates serves both, and neither
 //! the poles nor the antimeridian is a special case. Only metres need the ellipsoid.
 
+mod bounds;
 mod geojson;
 mod measure;
 mod relate;
 mod space;
 
+pub use self::bounds::{Bounds, ShapePath};
 pub(crate) use self::relate::TooComplex;
 pub(crate) use self::space::Space;
 use self::space::{Edge, Point};

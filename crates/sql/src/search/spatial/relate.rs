@@ -18,7 +18,7 @@ pub struct TooComplex;
 type Result<T> = std::result::Result<T, TooComplex>;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Place {
+pub(super) enum Place {
     Outside,
     Boundary,
     Inside,
@@ -103,7 +103,7 @@ impl Shape {
 }
 
 impl Polygon {
-    fn place(&self, point: Point, space: Space) -> Place {
+    pub(super) fn place(&self, point: Point, space: Space) -> Place {
         if self.edges().any(|edge| space.touches(edge, point)) {
             return Place::Boundary;
         }

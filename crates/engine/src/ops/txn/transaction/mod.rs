@@ -9,12 +9,13 @@ mod validation;
 use std::sync::Arc;
 
 use cosmolite_model::json::JsonView;
-use cosmolite_model::{EpkRange, PartitionKey, Text};
+use cosmolite_model::{Epk, EpkRange, PartitionKey, Text};
 use foldhash::HashMap;
 
 pub(crate) use conflicts::Conflict;
 pub(crate) use copies::{put_copy, remove_copy};
-pub(crate) use import::import;
+pub use import::PreparedImport;
+pub(crate) use import::{finish_import, import, prepare_import};
 pub(crate) use operations::{Applied, ItemOutcome, read};
 
 use super::{Call, Lease, LogicalKey};
@@ -44,7 +45,8 @@ pub(crate) struct Transaction<'a> {
     changes: Vec<Change>,
     /// What those changes cost.
     charge: Charge,
-    /// For each item touched, the index of its last change.
+    /// For each item touched, the index of its last change. This and `taken` leave out the very last
+    /// change, since most transactions have only one.
     latest_change: HashMap<u64, usize>,
     /// The items that took these in this transaction. They may have let go of them since.
     taken: HashMap<UniqueEntry, u64>,
@@ -57,6 +59,16 @@ pub(crate) struct Transaction<'a> {
 enum UniqueEntry {
     Id(Text),
     Value(UniqueValue),
+}
+
+impl UniqueEntry {
+    /// The stored item that has it, expired or not.
+    fn holder(&self, state: &State, key: &Epk) -> Option<Arc<Item>> {
+        match self {
+            Self::Id(id) => state.unique.item_with_id(key, id).cloned(),
+            Self::Value(value) => state.unique.item_with_value(key, value).cloned(),
+        }
+    }
 }
 
 impl<'a> Transaction<'a> {
@@ -140,26 +152,22 @@ impl<'a> Transaction<'a> {
 
     /// The item that has this id or unique value, expired or not.
     fn holder(&self, entry: &UniqueEntry) -> Option<Arc<Item>> {
-        let stored = || {
-            self.replica.read(|state| match entry {
-                UniqueEntry::Id(id) => state.unique.item_with_id(&self.key.epk, id).cloned(),
-                UniqueEntry::Value(value) => {
-                    state.unique.item_with_value(&self.key.epk, value).cloned()
-                }
-            })
-        };
-        if self.changes.is_empty() {
-            return stored();
-        }
-        let number = self.taken.get(entry).copied().or_else(|| Some(stored()?.number))?;
-        self.current(number).filter(|item| {
+        let stored = || self.replica.read(|state| entry.holder(state, &self.key.epk));
+        let Some(last) = self.changes.last() else { return stored() };
+        let holds = |item: &Arc<Item>| {
             unique_entries(&self.lease.definition, &item.id, item.document.view())
                 .any(|held| held == *entry)
-        })
+        };
+        if last.event == Event::Written && holds(&last.item) {
+            return Some(Arc::clone(&last.item));
+        }
+        let number = self.taken.get(entry).copied().or_else(|| Some(stored()?.number))?;
+        self.current(number).filter(holds)
     }
 
     fn current(&self, number: u64) -> Option<Arc<Item>> {
-        match self.latest_change.get(&number).map(|&index| &self.changes[index]) {
+        let last = self.changes.last().filter(|change| change.item.number == number);
+        match last.or_else(|| Some(&self.changes[*self.latest_change.get(&number)?])) {
             Some(change) => (change.event == Event::Written).then(|| Arc::clone(&change.item)),
             None => self.replica.read(|it| it.contents().item(&self.key.epk, number).cloned()),
         }
@@ -170,17 +178,20 @@ impl<'a> Transaction<'a> {
     }
 
     fn stage(&mut self, change: Change) {
-        let item = &change.item;
-        if change.event == Event::Written {
-            let entries = unique_entries(&self.lease.definition, &item.id, item.document.view());
-            self.taken.extend(entries.map(|entry| (entry, item.number)));
+        if let Some(Change { event, item, .. }) = self.changes.last() {
+            self.latest_change.insert(item.number, self.changes.len() - 1);
+            if *event == Event::Written {
+                let entries =
+                    unique_entries(&self.lease.definition, &item.id, item.document.view());
+                self.taken.extend(entries.map(|entry| (entry, item.number)));
+            }
         }
+        let item = &change.item;
         let bytes = |it: &Arc<Item>| it.document.size_bytes() as u64;
         let written = (change.event == Event::Written).then(|| bytes(item));
         let removed = change.replaces.as_ref().map_or(0, bytes);
         let excess = self.key.excess_bytes.map(|it| it + written.unwrap_or(0));
         self.key.excess_bytes = excess.and_then(|it| it.checked_sub(removed));
-        self.latest_change.insert(item.number, self.changes.len());
         self.changes.push(change);
     }
 }
