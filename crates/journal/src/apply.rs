@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::ops::Bound;
 
 use cosmolite_engine::{Event, Record, VersionState};
 use cosmolite_model::{Rid, RidKind};
-use redb::{Database, Error, ReadableTable, Table, WriteTransaction};
+use redb::{CursorError, Database, Error, ReadableTable, Table, WriteTransaction};
 
 use crate::format::{
     self, AccountRow, ContainerKey, ItemRow, LayoutRow, ResourceRow, VersionKey, VersionRow,
@@ -13,12 +14,12 @@ use crate::format::{
 use crate::sweep;
 
 /// Returns once the records are on the disk. With `sweeps`, the commit also takes a step of the
-/// [`sweep`], and the result says whether another is due.
+/// [`sweep`], and the result is how many bytes that removed.
 pub(crate) fn commit(
     database: &Database,
     entries: &[format::Entry],
     sweeps: bool,
-) -> Result<bool, Error> {
+) -> Result<usize, Error> {
     let mut transaction = database.begin_write()?;
     // With one phase, damage to the last commit would look like a crash during it, and the store
     // would go back to the commit before without a word.
@@ -31,9 +32,9 @@ pub(crate) fn commit(
         }
     }
     rows.finish()?;
-    let has_more = sweeps && sweep::step(&transaction)?;
+    let swept_bytes = if sweeps { sweep::step(&transaction)? } else { 0 };
     transaction.commit()?;
-    Ok(has_more)
+    Ok(swept_bytes)
 }
 
 fn put_note(transaction: &WriteTransaction, key: &str, text: Option<&str>) -> Result<(), Error> {
@@ -98,8 +99,17 @@ impl<'a> Rows<'a> {
             }
             Record::Commit { container, range_id, changes, keeps_history } => {
                 let key = format::container_key(*container)?;
+                let appended = self.append_items(key, changes)?;
+                for change in &changes[appended..] {
+                    self.change_item(key, change)?;
+                }
                 for change in changes {
-                    self.change_item(key, change, *keeps_history)?;
+                    if *keeps_history {
+                        self.versions.insert(
+                            format::version_key(key, change),
+                            format::version_row(change),
+                        )?;
+                    }
                     self.advance_counters(key, *range_id, change)?;
                 }
             }
@@ -113,21 +123,35 @@ impl<'a> Rows<'a> {
         Ok(())
     }
 
-    fn change_item(
+    /// Stores the first changes, for as long as they add items that follow one another in the table.
+    /// A cursor does that several times quicker. Returns how many it took.
+    fn append_items(
         &mut self,
         container: ContainerKey,
-        change: &VersionState,
-        keeps_history: bool,
-    ) -> Result<(), Error> {
+        changes: &[VersionState],
+    ) -> Result<usize, Error> {
+        let [first, _, ..] = changes else { return Ok(0) };
+        let mut cursor =
+            self.items.lower_bound_mut(Bound::Included((container, first.item.number)))?;
+        let mut count = 0;
+        for VersionState { item, .. } in changes.iter().take_while(|it| it.event == Event::Written)
+        {
+            match cursor.insert_before((container, item.number), format::item_row(item)) {
+                Err(CursorError::UnorderedKey) => break,
+                inserted => inserted?,
+            }
+            count += 1;
+        }
+        cursor.close()?;
+        Ok(count)
+    }
+
+    fn change_item(&mut self, container: ContainerKey, change: &VersionState) -> Result<(), Error> {
         let key = (container, change.item.number);
         match change.event {
             Event::Written => self.items.insert(key, format::item_row(&change.item))?,
             Event::Deleted | Event::Expired => self.items.remove(key)?,
         };
-        if keeps_history {
-            self.versions
-                .insert(format::version_key(container, change), format::version_row(change))?;
-        }
         Ok(())
     }
 

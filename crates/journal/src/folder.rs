@@ -139,6 +139,11 @@ impl Disk for Folder {
         }
         Ok(())
     }
+
+    fn store_bytes(&self) -> io::Result<u64> {
+        Ok(fs::metadata(self.path.join(STORE_FILE))?.len())
+    }
+
     fn open(&mut self) -> Result<Database, redb::Error> {
         let reopen = || Verified::open(&self.path.join(STORE_FILE));
         self.loaded.take().map_or_else(reopen, Ok)?.into_writable()

@@ -13,6 +13,11 @@ use crate::format::Entry;
 /// Background work waits while this many records do, so that a request's write is never far back.
 const BACKLOG_RECORDS_MAX: usize = 2048;
 
+/// A commit costs about as much as twenty writes in it. So it waits this long for each request that
+/// was waiting at the last one, since that request's client is likely to write again.
+const GATHERING_TIME_EACH: Duration = Duration::from_micros(150);
+const GATHERING_TIME_MAX: Duration = Duration::from_millis(5);
+
 pub(crate) struct Queue {
     path: PathBuf,
     pending: Mutex<Pending>,
@@ -28,6 +33,8 @@ struct Pending {
     records: Vec<Entry>,
     /// How many of them lie outside any group that is still open.
     ready: usize,
+    /// How many the next commit would like to have.
+    expected: usize,
     open_groups: usize,
     /// All that were ever appended, less the marks of groups.
     appended: u64,
@@ -65,6 +72,9 @@ impl Queue {
             Some(time) => _ = self.changed.wait_while_for(&mut pending, is_idle, time),
             None => self.changed.wait_while(&mut pending, is_idle),
         }
+        let time = GATHERING_TIME_MAX.min(GATHERING_TIME_EACH * pending.expected as u32);
+        let is_gathering = |it: &mut Pending| (1..it.expected).contains(&it.ready) && !it.closed;
+        self.changed.wait_while_for(&mut pending, is_gathering, time);
         let ready = std::mem::take(&mut pending.ready);
         let rest = pending.records.split_off(ready);
         self.changed.notify_all();
@@ -79,6 +89,8 @@ impl Queue {
     }
 
     pub(crate) fn report_durable(&self, count: usize) {
+        // Each ticket has a receiver. A client that writes alone is thus never kept waiting.
+        self.pending.lock().expected = self.progress.receiver_count();
         self.report(|progress| {
             progress.durable += count as u64;
             progress.failure = None;
@@ -145,8 +157,11 @@ impl Queue {
             }
         }
         if pending.open_groups == 0 {
+            let was_idle = pending.ready == 0;
             pending.ready = pending.records.len();
-            self.changed.notify_all();
+            if was_idle || pending.ready >= pending.expected {
+                self.changed.notify_all();
+            }
         }
     }
 

@@ -13,18 +13,18 @@ use crate::format::{self, ContainerKey};
 pub(crate) const STEP_ROWS: usize = 1000;
 const STEP_BYTES: usize = 4 * 1024 * 1024;
 
-/// Returns whether there may be more to remove.
-pub(crate) fn step(transaction: &WriteTransaction) -> Result<bool, Error> {
+/// Returns the size of the documents that it removed, which is zero only if none was left.
+pub(crate) fn step(transaction: &WriteTransaction) -> Result<usize, Error> {
     let layouts = transaction.open_table(format::LAYOUTS)?;
     let mut items = transaction.open_table(format::ITEMS)?;
     if let Some(deleted) = first_deleted(&layouts, &items, format::items_of, |key| key.0)? {
-        return remove_some(&mut items, deleted, |row| row.3.len()).map(|()| true);
+        return remove_some(&mut items, deleted, |row| row.3.len());
     }
     let mut versions = transaction.open_table(format::VERSIONS)?;
     if let Some(deleted) = first_deleted(&layouts, &versions, format::versions_of, |key| key.0)? {
-        return remove_some(&mut versions, deleted, |row| row.3.3.len()).map(|()| true);
+        return remove_some(&mut versions, deleted, |row| row.3.3.len());
     }
-    Ok(false)
+    Ok(0)
 }
 
 /// The keys of the first container that has rows and no layout. It reads one row of each container.
@@ -50,7 +50,7 @@ fn remove_some<K: RowKey, V: Value + 'static>(
     rows: &mut Table<'_, K, V>,
     keys: RangeInclusive<K>,
     bytes_of: fn(V::SelfType<'_>) -> usize,
-) -> Result<(), Error> {
+) -> Result<usize, Error> {
     let (first, mut last, mut bytes) = (*keys.start(), *keys.start(), 0);
     for entry in rows.range(keys)?.take(STEP_ROWS) {
         let (key, row) = entry?;
@@ -60,7 +60,8 @@ fn remove_some<K: RowKey, V: Value + 'static>(
             break;
         }
     }
-    Ok(rows.retain_in(first..=last, |_, _| false)?)
+    rows.retain_in(first..=last, |_, _| false)?;
+    Ok(bytes)
 }
 
 /// A key that borrows nothing from the page that it was read from.

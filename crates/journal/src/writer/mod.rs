@@ -7,17 +7,23 @@ use std::io;
 use std::time::Duration;
 
 use cosmolite_engine::{Record, Result};
-use redb::{Database, Error};
+use redb::{CompactionMode, Database, Error};
 
 use crate::apply;
 use crate::format::Entry;
 use crate::queue::Queue;
 
 const RETRY_AFTER: Duration = Duration::from_millis(250);
+/// Writes wait for a compaction, so it starts only when there has been none for this long.
+const QUIET_TIME: Duration = Duration::from_millis(500);
+/// A compaction takes time in the size of the store, so it must free one part in this many.
+const COMPACTED_SHARE: u64 = 8;
 
 /// Where the writer writes. Tests put in a disk that fills.
 pub(crate) trait Disk {
     fn open(&mut self) -> Result<Database, Error>;
+
+    fn store_bytes(&self) -> io::Result<u64>;
 
     /// Marks the folder as one that a release without notes must not open.
     fn allow_notes(&mut self) -> io::Result<()>;
@@ -33,16 +39,21 @@ pub(crate) trait Disk {
 pub(crate) fn run(queue: &Queue, disk: impl Disk) -> Result<()> {
     // However this thread ends, nobody must be left waiting for it.
     let _stopped = ReportOnDrop(queue);
-    let mut writer = Writer { queue, disk, database: None, sweeps: true, refuses: false };
+    let mut writer =
+        Writer { queue, disk, database: None, sweeps: true, swept_bytes: 0, refuses: false };
     // Nothing is written before the first record, which shows that the engine accepted the folder.
     let mut timeout = None;
     while let Some(batch) = queue.take(timeout) {
+        if batch.is_empty() && timeout == Some(QUIET_TIME) {
+            writer.compact();
+        }
         writer.save(&batch)?;
         // The next request of a client that is answered must see the refusal already.
         writer.check_room();
         queue.report_durable(batch.len());
         timeout = writer.idle_time();
     }
+    writer.tidy_up();
     Ok(())
 }
 
@@ -54,6 +65,8 @@ struct Writer<'a, D> {
     disk: D,
     /// Rows of deleted containers may be left.
     sweeps: bool,
+    /// The size of those that have been removed since the last compaction.
+    swept_bytes: u64,
     refuses: bool,
 }
 
@@ -89,10 +102,34 @@ impl<D: Disk> Writer<'_, D> {
             self.disk.allow_notes()?;
         }
         let database = self.database.take().map_or_else(|| self.disk.open(), Ok)?;
-        let has_more = apply::commit(&database, batch, sweeps)?;
-        self.sweeps &= has_more || !sweeps;
+        let swept_bytes = apply::commit(&database, batch, sweeps)?;
+        self.sweeps &= swept_bytes > 0 || !sweeps;
+        self.swept_bytes += swept_bytes as u64;
         self.database = Some(database);
         Ok(())
+    }
+
+    fn is_compaction_due(&self) -> bool {
+        let is_worth_it = |bytes| self.swept_bytes >= bytes / COMPACTED_SHARE;
+        self.swept_bytes > 0 && self.disk.store_bytes().is_ok_and(is_worth_it)
+    }
+
+    /// Gives the space of deleted containers back to the file system. A failure loses nothing.
+    fn compact(&mut self) {
+        self.swept_bytes = 0;
+        let Some(mut database) = self.database.take() else { return };
+        match database.compact(CompactionMode::Balanced) {
+            Ok(_) => self.database = Some(database),
+            Err(error) => tracing::warn!("cannot compact the data folder: {error}"),
+        }
+    }
+
+    /// A stop leaves no space to deleted containers, unless the disk is in trouble.
+    fn tidy_up(&mut self) {
+        while self.sweeps && !self.refuses && self.database.is_some() && self.commit(&[]).is_ok() {}
+        if !self.refuses && self.is_compaction_due() {
+            self.compact();
+        }
     }
 
     fn check_room(&mut self) {
@@ -115,7 +152,11 @@ impl<D: Disk> Writer<'_, D> {
 
     /// How long to wait for records before there is something else to do.
     fn idle_time(&self) -> Option<Duration> {
-        if self.refuses { Some(RETRY_AFTER) } else { self.sweeps.then_some(Duration::ZERO) }
+        match self {
+            Self { refuses: true, .. } => Some(RETRY_AFTER),
+            Self { sweeps: true, .. } => Some(Duration::ZERO),
+            _ => self.is_compaction_due().then_some(QUIET_TIME),
+        }
     }
 }
 

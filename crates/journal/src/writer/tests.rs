@@ -28,6 +28,10 @@ impl Disk for TestDisk {
         Ok(Database::builder().create_with_backend(self.clone())?)
     }
 
+    fn store_bytes(&self) -> io::Result<u64> {
+        self.bytes.len().map_err(io::Error::other)
+    }
+
     fn allow_notes(&mut self) -> io::Result<()> {
         Ok(())
     }
@@ -182,13 +186,36 @@ fn a_deleted_container_is_gone_at_once_and_its_rows_go_in_steps() {
     apply::commit(&database, &container_records(kept, 3).map(Entry::Record), false).unwrap();
     apply::commit(&database, &container_records(deleted, count).map(Entry::Record), false).unwrap();
 
-    assert!(
-        apply::commit(&database, &[Entry::Record(Record::ResourceRemoved(deleted))], true).unwrap()
-    );
+    apply::commit(&database, &[Entry::Record(Record::ResourceRemoved(deleted))], true).unwrap();
     assert_eq!(item_and_version_rows(&database), [3 + count - sweep::STEP_ROWS, 3 + count]);
     assert_eq!(items_by_container(&database), [3]);
-    while apply::commit(&database, &[], true).unwrap() {}
+    while apply::commit(&database, &[], true).unwrap() > 0 {}
     assert_eq!(item_and_version_rows(&database), [3, 3]);
+}
+
+#[test]
+fn changes_that_only_begin_in_order_are_all_stored() {
+    let database = TestDisk::default().open().unwrap();
+    let container = Rid::container(Rid::database(1), 1);
+    let [layout, Record::Commit { mut changes, .. }] = container_records(container, 6) else {
+        panic!("no commit")
+    };
+    changes.swap(2, 4);
+    changes[5].item.number = 1;
+    changes[5].event = Event::Deleted;
+    let commit = Record::Commit { container, range_id: 0, changes, keeps_history: false };
+    apply::commit(&database, &[layout, commit].map(Entry::Record), false).unwrap();
+    let stored = load::image(&database).unwrap().containers.remove(0).items;
+    assert_eq!(Vec::from_iter(stored.iter().map(|item| item.number)), [0, 2, 3, 4]);
+}
+
+#[test]
+fn items_that_are_read_on_several_cores_come_by_number() {
+    let database = TestDisk::default().open().unwrap();
+    let records = container_records(Rid::container(Rid::database(1), 1), 3000);
+    apply::commit(&database, &records.map(Entry::Record), false).unwrap();
+    let stored = load::image(&database).unwrap().containers.remove(0).items;
+    assert!(stored.iter().map(|item| item.number).eq(0..3000));
 }
 
 #[test]
