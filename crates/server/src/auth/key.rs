@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
@@ -19,6 +19,7 @@ pub struct AccountKey {
     text: Arc<str>,
     /// The MAC is keyed once, which halves the hashing for each request.
     mac: Hmac<Sha256>,
+    read_only: OnceLock<Arc<AccountKey>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -36,9 +37,11 @@ impl AccountKey {
     }
 
     /// The read-only key of an account that was given none. It does not lead back to this key.
-    pub(super) fn derive_read_only(&self) -> Self {
-        let halves = [b"read-only\x001", b"read-only\x002"].map(|label| self.sign(label));
-        STANDARD.encode(halves.concat()).parse().expect("it has just been encoded")
+    pub(super) fn derive_read_only(&self) -> &Self {
+        self.read_only.get_or_init(|| {
+            let halves = [b"read-only\x001", b"read-only\x002"].map(|label| self.sign(label));
+            Arc::new(STANDARD.encode(halves.concat()).parse().expect("it has just been encoded"))
+        })
     }
 
     pub(super) fn sign(&self, message: &[u8]) -> [u8; 32] {
@@ -62,7 +65,7 @@ impl FromStr for AccountKey {
     fn from_str(text: &str) -> Result<Self, InvalidKey> {
         let bytes = STANDARD.decode(text).ok().filter(|key| !key.is_empty()).ok_or(InvalidKey)?;
         let mac = Hmac::new_from_slice(&bytes).map_err(|_| InvalidKey)?;
-        Ok(Self { text: text.into(), mac })
+        Ok(Self { text: text.into(), mac, read_only: OnceLock::new() })
     }
 }
 

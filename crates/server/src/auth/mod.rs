@@ -102,12 +102,12 @@ impl Credentials {
     /// The keys that Resource Manager lists.
     pub fn keys(&self) -> Keys {
         let [read_write, read_only] =
-            [&self.key, &self.read_only()].map(|it| it.as_str().to_owned());
+            [&self.key, self.read_only()].map(|it| it.as_str().to_owned());
         Keys { read_write, read_only }
     }
 
-    fn read_only(&self) -> AccountKey {
-        self.read_only_key.clone().unwrap_or_else(|| self.key.derive_read_only())
+    fn read_only(&self) -> &AccountKey {
+        self.read_only_key.as_ref().unwrap_or_else(|| self.key.derive_read_only())
     }
 }
 

@@ -39,7 +39,7 @@ pub(super) fn verify(
     let is_signer = |key: &AccountKey| key.signed(payload.as_bytes(), &decoded[..length]);
     let principal = if is_signer(&credentials.key) {
         Principal::MasterKey
-    } else if is_signer(&credentials.read_only()) {
+    } else if is_signer(credentials.read_only()) {
         Principal::ReadOnlyKey
     } else {
         return Err(unauthorized(format!(

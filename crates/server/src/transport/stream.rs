@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind, IoSlice};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
+use smallvec::SmallVec;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf};
 use tokio::time::{Sleep, sleep};
 
@@ -11,6 +12,8 @@ use super::STALL_TIMEOUT;
 
 /// This many bytes tell the protocols apart, and are fewer than any request has.
 const OPENING_BYTES: usize = 8;
+/// Up to this size, copying a head and a body together costs less than a vectored write.
+const JOINED_BYTES_MAX: usize = 4096;
 const HTTP2_PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 
 /// A client's byte stream. Its opening can be looked at and is then read again, and a write fails
@@ -90,7 +93,12 @@ impl<S: AsyncWrite + Unpin> AsyncWrite for ClientStream<S> {
         cx: &mut Context<'_>,
         slices: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        self.poll_output(cx, |inner, cx| inner.poll_write_vectored(cx, slices))
+        if slices.iter().map(|slice| slice.len()).sum::<usize>() > JOINED_BYTES_MAX {
+            return self.poll_output(cx, |inner, cx| inner.poll_write_vectored(cx, slices));
+        }
+        let mut joined = SmallVec::<[u8; JOINED_BYTES_MAX]>::new();
+        slices.iter().for_each(|slice| joined.extend_from_slice(slice));
+        self.poll_write(cx, &joined)
     }
 
     fn is_write_vectored(&self) -> bool {
