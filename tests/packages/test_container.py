@@ -213,7 +213,7 @@ def test_init_scripts_create_databases_containers_and_items(start, tmp_path):
     ("command", "words"),
     [
         ("rmdb shop", "does not run 'rmdb'"),
-        ('query "SELECT * FROM c"', "does not run 'query'"),
+        ('query "SELECT * FROM c"', "give --database"),
         ("mkcon c /pk", "give --database"),
         ("mkdb $name", "variables"),
         ("echo '{}' | mkitem", "pipes"),

@@ -43,7 +43,7 @@ impl Seed {
     fn apply(&self, account: &Account, site: &dyn Site) -> Result<(), SeedError> {
         let Template { file, template, parameters } = match self {
             Self::Folder(steps, scripts) => {
-                steps.iter().try_for_each(|step| step.apply(account, false))?;
+                steps.iter().try_for_each(|step| step.apply_to_seed(account))?;
                 return scripts.iter().try_for_each(|scripts| scripts.run(account));
             }
             Self::Template(template) => template,

@@ -247,7 +247,7 @@ fn spawn_server(
     serve: impl Future<Output = io::Result<()>> + Send + 'static,
 ) -> io::Result<JoinHandle<()>> {
     let runtime = runtime()?;
-    thread::Builder::new().name("cosmolite".into()).spawn(move || {
+    thread::Builder::new().name("cosmolite".into()).stack_size(STACK_BYTES).spawn(move || {
         if let Err(error) = runtime.block_on(serve) {
             tracing::error!("the server failed: {error}");
         }
@@ -256,10 +256,15 @@ fn spawn_server(
     })
 }
 
+/// The clients are on this machine too, and cost more than we do. So half the cores are left to
+/// them, which also spares the I/O threads from waking each other for nothing.
 fn runtime() -> io::Result<Runtime> {
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    runtime::Builder::new_multi_thread()
-        .worker_threads(cores.min(IO_THREADS_MAX))
+    let mut builder = runtime::Builder::new_current_thread();
+    if let threads @ 2.. = thread::available_parallelism().map_or(1, NonZero::get) / 2 {
+        builder = runtime::Builder::new_multi_thread();
+        builder.worker_threads(threads.min(IO_THREADS_MAX));
+    }
+    builder
         .max_blocking_threads(BLOCKING_THREADS)
         .thread_stack_size(STACK_BYTES)
         .thread_name("cosmolite-work")

@@ -59,6 +59,8 @@ pub(super) fn start(config: Config, parameters: &[PathBuf]) -> Result<Emulator, 
     }
     stop::survive_file_size_limit();
     let emulator = Emulator::start_with_parameters(config, parameters)?;
+    // Loading data frees much memory, which an idle allocator would otherwise keep.
+    mimalloc::collect(true);
     emulator.set_forecaster(forecast::answer);
     Ok(emulator)
 }

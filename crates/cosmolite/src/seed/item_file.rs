@@ -47,7 +47,7 @@ impl ItemFile {
     ) -> Result<(), SeedError> {
         // Large files have an item on each line, and finding the items of any other takes a pass of
         // its own. A refusal stores nothing.
-        let lines = self.lines();
+        let lines = super::large_file::non_blank_lines(&self.text);
         if !lines.is_empty() && account.import_items(container, &lines, only_check).is_ok() {
             return Ok(());
         }
@@ -82,10 +82,6 @@ impl ItemFile {
             Some(found) => SeedError::at(&self.path, &self.text, found.span.start, cause),
             None => SeedError::in_file(&self.path)(cause),
         }
-    }
-
-    fn lines(&self) -> Vec<&str> {
-        self.text.lines().filter(|line| !line.trim_ascii().is_empty()).collect()
     }
 
     fn text_of<'a>(&'a self, item: &'a Item) -> &'a str {

@@ -16,6 +16,7 @@
 //! | `text`, `layout`, `names` | Bytes as text, the names of files, and ids as file names |
 //! | `wrappers`, `settings`, `bicep` | Where a file's items are, typos in its settings, and the Bicep compiler |
 //! | `ids`, `statements` | The ids that items lack; the commands of a shell script |
+//! | `large_file` | A large file of JSON Lines, in parts |
 //! | `item_file` | A file of items |
 //! | `step` | What one file asks for |
 //! | `read`, `write` | A whole folder |
@@ -25,6 +26,7 @@ mod bicep;
 mod error;
 mod ids;
 mod item_file;
+mod large_file;
 mod layout;
 mod names;
 mod read;

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use cosmolite_engine::{Account, ContainerPath, Declaration, Place};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use cosmolite_engine::{Account, ContainerPath, Declaration, Place, QueryRequest};
 use serde_json::{Value, json};
 
 use super::error::SeedError;
@@ -73,12 +73,13 @@ impl Shell<'_> {
                 "mkcon" => self.make_container(&mut statement)?,
                 "mkitem" => self.make_items(&mut statement)?,
                 "cd" => self.change_location(&mut statement)?,
+                "query" => self.query(&mut statement)?,
                 "echo" => {
                     tracing::info!("{}", statement.words.join(" "));
                     statement.words.clear();
                 }
                 _ => bail!(
-                    "Cosmolite does not run '{command}', only mkdb, mkcon, mkitem, cd and echo"
+                    "Cosmolite does not run '{command}', only mkdb, mkcon, mkitem, cd, query and echo"
                 ),
             }
             let options = statement.options.iter().map(|(name, _)| name);
@@ -108,8 +109,7 @@ impl Shell<'_> {
     }
 
     fn make_items(&self, statement: &mut Statement) -> Result<()> {
-        let database = self.level(statement, DATABASE, 0)?;
-        let path = ContainerPath::by_id(&database, &self.level(statement, CONTAINER, 1)?);
+        let path = self.container(statement)?;
         // Loading always replaces an item that has the same id.
         statement.option(["force", "upsert"]);
         let json = statement.word().context("mkitem needs an item, as JSON")?;
@@ -118,6 +118,23 @@ impl Shell<'_> {
             &path,
             false,
         )?)
+    }
+
+    /// Scripts end with a query to show that they have worked. It is not charged.
+    fn query(&self, statement: &mut Statement) -> Result<()> {
+        let path = self.container(statement)?;
+        let text = statement.word().context("query needs the text of a query")?;
+        let body = json!({ "query": text }).to_string().into();
+        let request = QueryRequest { body, cross_partition: true, ..QueryRequest::default() };
+        let outcome = self.account.explain(&path, &request)?;
+        outcome.refusal.map_or(Ok(()), |cause| Err(anyhow!(cause)))?;
+        tracing::info!("{text}: {} rows", outcome.items_returned);
+        Ok(())
+    }
+
+    fn container(&self, statement: &mut Statement) -> Result<ContainerPath> {
+        let database = self.level(statement, DATABASE, 0)?;
+        Ok(ContainerPath::by_id(&database, &self.level(statement, CONTAINER, 1)?))
     }
 
     fn change_location(&mut self, statement: &mut Statement) -> Result<()> {

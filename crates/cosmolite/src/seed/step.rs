@@ -23,6 +23,18 @@ pub enum Action {
 }
 
 impl Step {
+    /// As [`Self::apply`], with less memory for a large file. A failure may leave some of its items.
+    pub(crate) fn apply_to_seed(&self, account: &Account) -> Result<(), SeedError> {
+        if let Action::LoadItems { database, container } = &self.action {
+            let path = ContainerPath::by_id(database, container);
+            let loaded = super::large_file::load(&self.file, account, &path);
+            if loaded.map_err(SeedError::in_file(&self.file))? {
+                return Ok(());
+            }
+        }
+        self.apply(account, false)
+    }
+
     /// With `only_check`, items are checked but not stored.
     pub fn apply(&self, account: &Account, only_check: bool) -> Result<(), SeedError> {
         match &self.action {

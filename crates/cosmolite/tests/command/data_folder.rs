@@ -8,6 +8,7 @@ use tempfile::{TempDir, tempdir};
 use crate::fixture::*;
 use crate::regions;
 use crate::sample::{FROZEN, ORDERS, ids, observe, populate};
+use crate::seeds::large_seed;
 
 const FILES: [&str; 2] = ["cosmolite.format", "cosmolite.redb"];
 
@@ -266,4 +267,35 @@ fn a_damaged_store_is_refused() {
         fs::write(copy.path().join(FILES[1]), damaged).unwrap();
         assert_refused_and_untouched(copy.path(), &[], "it is damaged");
     }
+}
+
+#[test]
+fn a_seed_is_stored_with_its_positions_and_its_history() {
+    let (folder, seed) = (tempdir().unwrap(), large_seed("", "\n", ""));
+    let flags = ["--seed", text(seed.path()), "--clock-frozen", "--continuous-backup"];
+    let observed = |served: &Served| {
+        let ranges = served.get(&format!("{ORDERS}/pkranges"));
+        let mode = ["a-im: Full-Fidelity Feed", "if-none-match: \"690\"", KEY_A];
+        let versions = served.call("GET", &format!("{ORDERS}/docs"), &mode, "");
+        (ranges, versions["Documents"].as_array().unwrap().clone())
+    };
+    let seeded = observed(&serve(folder.path(), &flags));
+    assert_eq!(seeded.1.len(), 11);
+    let served = serve(folder.path(), &flags[2..]);
+    assert_eq!(observed(&served), seeded);
+    served.create(&format!("{ORDERS}/docs"), r#"{"id":"new","pk":"a"}"#);
+    assert_eq!(observed(&served).1[11]["metadata"]["lsn"], 702);
+    assert_eq!(served.run(&["query", "shop/orders", "SELECT VALUE COUNT(1) FROM c"]), "701\n");
+}
+
+#[test]
+fn a_deleted_container_gives_its_space_back() {
+    let (folder, seed) = (tempdir().unwrap(), large_seed("", "\n", ""));
+    let store_bytes = || fs::metadata(folder.path().join(FILES[1])).unwrap().len();
+    let served = serve_until_stopped(folder.path(), &["--seed", text(seed.path())]);
+    assert!(store_bytes() > 2_800_000);
+    served.call("DELETE", ORDERS, &[], "");
+    assert!(served.stop().status.success());
+    assert!(store_bytes() < 300_000, "{}", store_bytes());
+    serve(folder.path(), &[]).get("/dbs/shop");
 }

@@ -311,6 +311,14 @@ fn shell_scripts_seed_alone_or_after_the_folders_beside_them() {
     assert_eq!([count(&served, "lab/runs"), count(&served, "shop/orders")], ["1\n", "3\n"]);
     let served = Served::start(&["--seed", text(&seed.path().join("01.csh"))]);
     assert_eq!(count(&served, "lab/runs"), "1\n");
+    let script = |sql| {
+        format!("mkdb d\nmkcon c /pk --database=d\nquery \"{sql}\" --database=d --container=c")
+    };
+    let good = folder(&[("01.csh", &script("SELECT * FROM c"))]);
+    let mut served = Served::start(&["--seed", text(good.path()), "--log-level", "info"]);
+    assert!(served.log_line().ends_with("SELECT * FROM c: 0 rows"));
+    let bad = folder(&[("01.csh", &script("SELECT * FORM c"))]);
+    assert_fails(&mut cosmolite(&["--port", "0", "--seed", text(bad.path())]), "01.csh:3: ");
     let bad = folder(&[("01.csh", "mkdb lab\nls")]);
     let mut start = cosmolite(&["--port", "0", "--seed", text(bad.path())]);
     assert_fails(&mut start, "01.csh:2: Cosmolite does not run 'ls'");
@@ -346,5 +354,36 @@ fn an_export_keeps_indexes_encryption_keys_masks_and_buckets() {
     assert!(files[Path::new("shop/database.json")].contains("AAEC"));
     for member in ["throughputBuckets", "dataMaskingPolicy", "clientEncryptionPolicy"] {
         assert!(files[Path::new("shop/orders/container.json")].contains(member));
+    }
+}
+
+/// A seed whose items take several of the parts that a large file is loaded in.
+pub(crate) fn large_seed(start: &str, line_end: &str, last_line: &str) -> TempDir {
+    let line = |n| json!({ "id": format!("{n}"), "pk": "a", "n": n, "text": "é".repeat(2000) });
+    let lines: String = (0..700).map(|n| format!("{}{line_end}", line(n))).collect();
+    folder(&[ORDERS_FILE, (ITEMS_FILE.0, &format!("{start}{lines}{last_line}"))])
+}
+
+#[test]
+fn a_large_file_gives_the_same_items_however_it_was_saved() {
+    let (last, numeric) = (r#"{"id":"700","pk":"a"}"#, r#"{"id":700,"pk":"a"}"#);
+    for seed in [("", "\n", last), ("\u{feff}", "\r\n\r\n", last), ("", "\r\n", numeric)] {
+        let seed = large_seed(seed.0, seed.1, seed.2);
+        let served = Served::start(&["--seed", text(seed.path()), "--clock-frozen"]);
+        let listed = served.run(&["query", "shop/orders", "SELECT VALUE c.id FROM c"]);
+        assert_eq!(json_lines(&listed), Vec::from_iter((0..=700).map(|n| json!(n.to_string()))));
+    }
+}
+
+#[test]
+fn a_fault_late_in_a_large_file_is_named_with_its_line() {
+    for (last_line, words) in [
+        (r#"{"id":"0","pk":"a","n":-1}"#, "An earlier item"),
+        (r#"{"id":"new","pk":"a","n":0}"#, "An earlier item"),
+        (r#"{"id" "new"}"#, "this is not JSON"),
+    ] {
+        let seed = large_seed("", "\n", last_line);
+        let mut start = cosmolite(&["--port", "0", "--seed", text(seed.path())]);
+        assert_fails(&mut start, &format!("items.jsonl:701: {words}"));
     }
 }
