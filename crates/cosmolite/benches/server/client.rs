@@ -40,8 +40,25 @@ pub(crate) fn key_header(key: usize) -> String {
     format!("x-ms-documentdb-partitionkey: [\"key-{key}\"]\r\n")
 }
 
+/// How an SDK asks one key range, once it has the plan.
+pub(crate) fn range_header(id: usize) -> String {
+    format!("x-ms-documentdb-partitionkeyrangeid: {id}\r\n")
+}
+
+/// The RU/s at which a new container has so many key ranges.
+pub(crate) fn throughput_for(ranges: usize) -> usize {
+    6000 * ranges
+}
+
 pub(crate) fn definition(default_ttl: Option<u32>) -> String {
-    json!({ "id": "orders", "partitionKey": { "paths": ["/pk"], "kind": "Hash", "version": 2 }, "defaultTtl": default_ttl }).to_string()
+    let container = json!({
+        "id": "orders",
+        "partitionKey": { "paths": ["/pk"], "kind": "Hash", "version": 2 },
+        "indexingPolicy": { "fullTextIndexes": [{ "path": "/note" }] },
+        "fullTextPolicy": { "fullTextPaths": [{ "path": "/note" }] },
+        "defaultTtl": default_ttl,
+    });
+    container.to_string()
 }
 
 impl Connection {
@@ -54,9 +71,31 @@ impl Connection {
         Ok(Self { stream: BufReader::new(socket), key: AccountKey::default(), date })
     }
 
-    pub(crate) fn create_container(&mut self) -> Result<()> {
+    pub(crate) fn create_container(&mut self, ranges: usize) -> Result<()> {
         self.send("POST", "/dbs", "", r#"{"id":"shop"}"#)?.expect(201)?;
-        self.send("POST", "/dbs/shop/colls", "", &definition(None))?.expect(201).map(drop)
+        let throughput = format!("x-ms-offer-throughput: {}\r\n", throughput_for(ranges));
+        self.send("POST", "/dbs/shop/colls", &throughput, &definition(None))?.expect(201).map(drop)
+    }
+
+    /// The number that `read` finds in each row, of every page of each scope in turn.
+    pub(crate) fn all_rows(
+        &mut self,
+        scopes: &[String],
+        query: &str,
+        read: impl Fn(&Value) -> Option<usize>,
+    ) -> Result<Vec<usize>> {
+        let mut found = Vec::new();
+        for scope in scopes {
+            let mut page = Some(self.query(scope, query, None)?);
+            while let Some(mut reply) = page {
+                let next = reply.continuation.take();
+                for row in reply.json()?["Documents"].as_array().context("no rows")? {
+                    found.push(read(row).with_context(|| format!("an unexpected row: {row}"))?);
+                }
+                page = next.map(|token| self.query(scope, query, Some(&token))).transpose()?;
+            }
+        }
+        Ok(found)
     }
 
     pub(crate) fn query(

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, ensure};
 use serde_json::json;
 
-use crate::client::{CONTAINER, Connection, DOCS, definition, key_header};
+use crate::client::{CONTAINER, Connection, DOCS, definition, key_header, range_header};
 use crate::data::{self, KEYS};
 use crate::process::{Kind, Server};
 use crate::purge::TTL_SECS;
-use crate::workload::{ALL_KEYS, Measure};
+use crate::workload::{Measure, Size};
 
 const OTHER_CONTAINER: &str = "/dbs/shop/colls/other";
 /// Leaves the cores to the server, as an application's own pace would.
@@ -38,12 +38,14 @@ pub(crate) fn run(items: usize, durable: bool) -> Result<()> {
     );
     println!("|---|--:|--:|--:|--:|");
     beside("An import", &mut || import(&mut it, items))?;
-    beside("Scans", &mut || (0..3).try_for_each(|n| Measure::Scan.send(&mut it, n, items)))?;
+    beside("Scans", &mut || {
+        (0..3).try_for_each(|n| Measure::Scan.send(&mut it, n, Size::ours(items, 1)))
+    })?;
     beside("A query with a pattern", &mut || {
         let query = "SELECT VALUE c.id FROM c WHERE RegexMatch(c.email, '[0-9]+x@.*m$')";
-        it.query(ALL_KEYS, query, None).map(drop)
+        it.query(&range_header(0), query, None).map(drop)
     })?;
-    beside("Building an index", &mut || Measure::Top.send(&mut it, 0, items))?;
+    beside("Building an index", &mut || Measure::Top.send(&mut it, 0, Size::ours(items, 1)))?;
     beside("A script on the same key", &mut || run_script(&mut it, 2000))?;
     beside("A crowd of scripts on one key", &mut || crowd(server.port))?;
     control(&mut it, "PUT", "snapshots/loaded", "")?;
@@ -76,7 +78,7 @@ pub(crate) fn run(items: usize, durable: bool) -> Result<()> {
 
 /// Gives both containers the item that is read, under a key that the orders do not use.
 fn prepare(it: &mut Connection) -> Result<()> {
-    it.create_container()?;
+    it.create_container(1)?;
     it.send("PUT", CONTAINER, "", &definition(Some(TTL_SECS)))?.expect(200)?;
     it.send("POST", "/dbs/shop/colls", "", &definition(None).replace("orders", "other"))?
         .expect(201)?;

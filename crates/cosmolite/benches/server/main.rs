@@ -5,40 +5,57 @@ mod client;
 mod data;
 mod floor;
 mod latency;
+mod load;
 mod loading;
 mod process;
 mod purge;
+mod search;
 mod workload;
 
 use std::env;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use crate::client::Connection;
 use crate::process::{Kind, Server};
 use crate::workload::{Measure, Size};
 
+const USAGE: &str = "usage: scripts/bench compare|search|vectors|loading ITEMS [RANGES], or \
+                     scripts/bench latency ITEMS [durable]. ITEMS is a multiple of 1000.";
+
 fn main() -> Result<()> {
     let arguments: Vec<_> = env::args().skip(1).filter(|argument| argument != "--bench").collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--floor", port] => floor::serve(port.parse()?),
-        [] => compare(100_000),
-        ["compare", items] => compare(items.parse()?),
+        [] => compare(Size::ours(100_000, 1)),
         ["latency", items] => latency::run(items.parse()?, false),
         ["latency", items, "durable"] => latency::run(items.parse()?, true),
-        ["loading", items] => loading::run(items.parse()?),
-        _ => bail!("usage: scripts/bench [compare|latency|loading ITEMS] [durable]"),
+        [name, items] => run(name, items.parse()?, 1),
+        [name, items, ranges] => run(name, items.parse()?, ranges.parse()?),
+        _ => bail!(USAGE),
     }
 }
 
-fn compare(items: usize) -> Result<()> {
+fn run(name: &str, items: usize, ranges: usize) -> Result<()> {
+    ensure!(items > 0 && items.is_multiple_of(1000) && ranges > 0, USAGE);
+    let size = Size::ours(items, ranges);
+    match name {
+        "compare" => compare(size),
+        "search" => search::filters(size),
+        "vectors" => search::vectors(size),
+        "loading" => loading::run(size),
+        _ => bail!(USAGE),
+    }
+}
+
+fn compare(size: Size) -> Result<()> {
     let peer = env::var("PEER_SCRIPT").ok().map(Kind::Peer);
     let (floor_start, start) =
         (Server::start_time(&Kind::Floor)?, Server::start_time(&Kind::cosmolite(&[]))?);
     let peer_start = peer.as_ref().map(Server::start_time).transpose()?;
 
     let floor = Server::start(&Kind::Floor)?;
-    let ours = Sample::take(&Kind::cosmolite(&["--clock-frozen"]), &floor, Size::ours(items))?;
+    let ours = Sample::take(&Kind::cosmolite(&["--clock-frozen"]), &floor, size)?;
     let theirs = peer.map(|peer| Sample::take(&peer, &floor, Size::PEER)).transpose()?;
 
     let row = |name: &str, ours: String, theirs: Option<String>| {
@@ -46,7 +63,7 @@ fn compare(items: usize) -> Result<()> {
     };
     row(
         "Measure",
-        format!("Cosmolite, {items} items"),
+        format!("Cosmolite, {} items in {} ranges", size.items, size.ranges),
         Some(format!("Peer, {} items", Size::PEER.items)),
     );
     println!("|---|---|---|");
@@ -74,9 +91,10 @@ impl Sample {
                 (server.resident_bytes()? - idle_bytes) / (size.items * data::ITEM_BYTES) as f64
             ))
         };
-        let mut rows = vec![("Idle memory", format!("{:.1} MB", idle_bytes / 1e6))];
-        Connection::open(server.port)?.create_container()?;
-        for measure in Measure::ALL {
+        let (idle, private) = (idle_bytes / 1e6, server.private_bytes()? / 1e6);
+        let mut rows = vec![("Idle memory", format!("{idle:.1} MB, {private:.1} MB private"))];
+        Connection::open(server.port)?.create_container(size.ranges)?;
+        for measure in Measure::ORDINARY {
             rows.push((measure.name(), measure.run(&server, floor, size)?));
             if measure == Measure::Create {
                 rows.push(("Memory for each stored byte, after loading", per_byte()?));
@@ -84,7 +102,7 @@ impl Sample {
         }
         rows.push(("Memory for each stored byte, with indexes", per_byte()?));
         if matches!(kind, Kind::Cosmolite(_)) {
-            rows.extend(purge::run(&server, size.items)?);
+            rows.extend(purge::run(&server, size)?);
         }
         Ok(Self { rows })
     }

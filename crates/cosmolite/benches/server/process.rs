@@ -52,7 +52,7 @@ pub(crate) struct Server {
     child: Child,
     pub(crate) port: u16,
     /// From the spawn to the first reply.
-    start_ms: f64,
+    pub(crate) start_ms: f64,
 }
 
 impl Server {
@@ -94,9 +94,22 @@ impl Server {
     }
 
     pub(crate) fn resident_bytes(&self) -> Result<f64> {
+        self.memory("VmRSS:")
+    }
+
+    pub(crate) fn peak_bytes(&self) -> Result<f64> {
+        self.memory("VmHWM:")
+    }
+
+    /// What no other process shares, unlike the pages of the executable.
+    pub(crate) fn private_bytes(&self) -> Result<f64> {
+        self.memory("RssAnon:")
+    }
+
+    fn memory(&self, label: &str) -> Result<f64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
-        let kb = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"));
-        Ok(kb.context("no VmRSS")?.trim().parse::<f64>()? * 1024.0)
+        let kb = status.lines().find_map(|line| line.strip_prefix(label)?.strip_suffix("kB"));
+        Ok(kb.with_context(|| format!("no {label}"))?.trim().parse::<f64>()? * 1024.0)
     }
 }
 

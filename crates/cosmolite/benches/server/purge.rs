@@ -6,27 +6,28 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use crate::client::{CONTAINER, Connection, definition};
+use crate::load::spread;
 use crate::process::{Kind, Server};
-use crate::workload::{Measure, spread};
+use crate::workload::{Measure, Size};
 
 const IDLE_TIME: Duration = Duration::from_secs(5);
 pub(crate) const TTL_SECS: u32 = 3600;
 
 /// Of the items in `server`, which has indexes to keep, and then of as many in one that has none.
-pub(crate) fn run(server: &Server, items: usize) -> Result<[(&'static str, String); 3]> {
-    let (indexed, idle_secs) = purge_micros(server, items)?;
-    let (plain, _) = purge_micros(&loaded(items)?, items)?;
+pub(crate) fn run(server: &Server, size: Size) -> Result<[(&'static str, String); 3]> {
+    let (indexed, idle_secs) = purge_micros(server, size.items)?;
+    let (plain, _) = purge_micros(&loaded(size)?, size.items)?;
     Ok([
         ("Purge of expired items", format!("{plain:.2} µs an item")),
-        ("The same, with three indexes to keep", format!("{indexed:.2} µs an item")),
+        ("The same, with six indexes to keep", format!("{indexed:.2} µs an item")),
         ("CPU in five seconds with nothing due", format!("{:.0} ms", idle_secs * 1e3)),
     ])
 }
 
-fn loaded(items: usize) -> Result<Server> {
+fn loaded(size: Size) -> Result<Server> {
     let server = Server::start(&Kind::cosmolite(&[]))?;
-    Connection::open(server.port)?.create_container()?;
-    spread(server.port, 0..items, |it, n| Measure::Create.send(it, n, items))?;
+    Connection::open(server.port)?.create_container(size.ranges)?;
+    spread(server.port, 0..size.items, |it: &mut Connection, n| Measure::Create.send(it, n, size))?;
     Ok(server)
 }
 
