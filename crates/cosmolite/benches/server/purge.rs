@@ -19,7 +19,7 @@ pub(crate) fn run(server: &Server, size: Size) -> Result<[(&'static str, String)
     let (plain, _) = purge_micros(&loaded(size)?, size.items)?;
     Ok([
         ("Purge of expired items", format!("{plain:.2} µs an item")),
-        ("The same, with six indexes to keep", format!("{indexed:.2} µs an item")),
+        ("The same, with seven indexes to keep", format!("{indexed:.2} µs an item")),
         ("CPU in five seconds with nothing due", format!("{:.0} ms", idle_secs * 1e3)),
     ])
 }
