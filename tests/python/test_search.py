@@ -2,7 +2,6 @@
 
 import pytest
 from azure.cosmos import PartitionKey
-
 from helpers import item
 
 COUNT = 400
