@@ -242,3 +242,26 @@ fn indexes_change_no_page_on_the_earth() {
 fn indexes_change_no_page_on_a_plane() {
     check(9, true);
 }
+
+#[test]
+fn filters_with_more_parts_than_the_planner_takes_change_no_page() {
+    let indexes = json!([{ "path": "/text" }]);
+    let f =
+        Fixture::new(json!({ "defaultTtl": -1, "indexingPolicy": { "fullTextIndexes": indexes } }));
+    let (policy, random) =
+        (Policy(cosmolite_sql::SearchPolicy::DEFAULT.clone()), &mut Rng::with_seed(4));
+    write(&f, random, 150);
+    let tags = "ARRAY_CONTAINS(c.tags, 1) AND ".repeat(40);
+    let words =
+        Vec::from_iter((0..40).map(|n| format!("'tandem{}'", "s".repeat(n % 20)))).join(", ");
+    for filter in [
+        format!("{tags} ARRAY_CONTAINS(c.tags, 2)"),
+        format!("{tags} FullTextContainsAny(c.text, {words})"),
+        format!("FullTextContains(c.text, '{}')", "road ".repeat(40)),
+    ] {
+        for selected in ["c.id", "COUNT(1)"] {
+            let text = format!("SELECT VALUE {selected} FROM c WHERE {filter}");
+            assert_same_pages(&f, &policy, &text, &range(0), 5);
+        }
+    }
+}

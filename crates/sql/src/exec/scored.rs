@@ -10,11 +10,15 @@ use ordered_float::OrderedFloat;
 
 use super::page::Run;
 use crate::error::Result;
+use crate::limits::SORTED_BYTES_MAX;
 use crate::position::Position;
 use crate::program::{Distance, Expr, OrderKey};
 use crate::search::text::{Frequencies, Statistics};
 use crate::search::{Probe, Term, TextPath};
-use crate::{Access, Row, Rows, Source};
+use crate::{Access, Hit, Row, Rows, Source};
+
+/// Scoring the hits cannot be interrupted, and takes time in the number of terms for each.
+const TERMS_MAX: usize = 256;
 
 /// The place of a document in the order. The greater comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -157,7 +161,8 @@ fn most_relevant<'a>(
 }
 
 /// The number and the score of each document that has any of the terms, by number. With `among`,
-/// documents that cannot match may be left out.
+/// documents that cannot match may be left out. `None` if the source lacks the index, or if the hits
+/// would take more memory than a sort may.
 pub(super) fn scores_of_hits(
     source: &dyn Source,
     among: Option<&Access>,
@@ -165,7 +170,15 @@ pub(super) fn scores_of_hits(
     terms: &[Term],
     statistics: &Statistics,
 ) -> Option<Result<Vec<(u64, f64)>>> {
-    let lists = terms.iter().map(|term| source.hits(text, term, among));
+    if terms.len() > TERMS_MAX {
+        return None;
+    }
+    let mut room = SORTED_BYTES_MAX / size_of::<Hit>();
+    let lists = terms.iter().map(|term| {
+        let hits = source.hits(text, term, among)?;
+        room = room.checked_sub(hits.as_ref().map_or(0, Vec::len))?;
+        Some(hits)
+    });
     Some(lists.collect::<Option<Result<Vec<_>>>>()?.map(|lists| {
         let tagged = lists.iter().enumerate().map(|(at, hits)| hits.iter().map(move |it| (at, it)));
         let mut merged = tagged.kmerge_by(|left, right| left.1.number < right.1.number).peekable();

@@ -1,5 +1,7 @@
 //! Combines the indexes of one partition into the numbers of the items that a filter may match.
 
+use std::cell::Cell;
+
 use cosmolite_sql::{Access, ItemPath, KeySet, Predicate, Search, Term};
 
 use crate::store::index::{Group, SortedIndex, SpatialIndex, TextIndex};
@@ -9,8 +11,12 @@ use crate::support::snapshot_map::Entries;
 
 /// About how many index entries can be sorted in the time that it takes to test one document.
 const ENTRIES_PER_DOCUMENT: usize = 16;
-/// A union asks each of its parts for every number, so more parts than this are sorted together.
-const UNION_PARTS_MAX: usize = 16;
+/// A union asks each of its lists for every number, so more lists than this are sorted together.
+const UNION_LISTS_MAX: usize = 16;
+/// An intersection cannot be interrupted between two numbers, so it leaves out any further lists.
+const INTERSECTION_LISTS_MAX: usize = 32;
+/// However small the scope, planning may look at this many shapes and words.
+const PLANNING_STEPS_MIN: usize = 100_000;
 
 /// Some items, whose numbers have been counted but not yet read.
 pub(super) struct Selection<'a> {
@@ -18,6 +24,8 @@ pub(super) struct Selection<'a> {
     pub(super) len: usize,
     /// How many entries must be sorted before the first number is known.
     pub(super) unsorted: usize,
+    /// How many lists it reads side by side.
+    lists: usize,
     /// No condition was left for the query to test.
     pub(super) is_whole: bool,
     open: Box<dyn FnOnce() -> Postings<'a> + 'a>,
@@ -29,7 +37,7 @@ impl<'a> Selection<'a> {
     }
 
     fn new(len: usize, unsorted: usize, open: impl FnOnce() -> Postings<'a> + 'a) -> Self {
-        Self { len, unsorted, is_whole: true, open: Box::new(open) }
+        Self { len, unsorted, lists: 1, is_whole: true, open: Box::new(open) }
     }
 
     /// Entries that all have one key, and so come by number.
@@ -46,11 +54,20 @@ impl<'a> Selection<'a> {
         let mut parts: Vec<_> = parts.flatten().collect();
         parts.sort_by_key(|part| part.len);
         let (len, count) = (parts.first()?.len, parts.len());
-        parts.retain(|part| part.unsorted <= len.saturating_mul(ENTRIES_PER_DOCUMENT));
+        let (mut unsorted, mut lists) = (0, 0);
+        parts.retain(|part| {
+            let pays = lists == 0
+                || (unsorted + part.unsorted
+                    <= len.saturating_mul(ENTRIES_PER_DOCUMENT).max(unsorted)
+                    && lists + part.lists <= INTERSECTION_LISTS_MAX);
+            if pays {
+                (unsorted, lists) = (unsorted + part.unsorted, lists + part.lists);
+            }
+            pays
+        });
         is_whole &= parts.len() == count;
-        let unsorted = parts.iter().map(|part| part.unsorted).sum();
         let open = || Postings::intersection(parts.into_iter().map(Self::open).collect());
-        Some(Self { is_whole, ..Self::new(len, unsorted, open) })
+        Some(Self { is_whole, lists, ..Self::new(len, unsorted, open) })
     }
 
     fn any(parts: Vec<Self>) -> Self {
@@ -58,22 +75,17 @@ impl<'a> Selection<'a> {
             Ok([only]) => return only,
             Err(parts) => parts,
         };
-        let (len, is_few) = (parts.iter().map(|it| it.len).sum(), parts.len() <= UNION_PARTS_MAX);
-        let unsorted = if is_few { parts.iter().map(|part| part.unsorted).sum() } else { len };
+        let sum = |of: fn(&Self) -> usize| parts.iter().map(of).sum::<usize>();
+        let (len, unsorted, lists) = (sum(|it| it.len), sum(|it| it.unsorted), sum(|it| it.lists));
+        let is_few = lists <= UNION_LISTS_MAX;
+        let (unsorted, lists) =
+            if is_few { (unsorted, lists.max(1)) } else { (unsorted.max(len), 1) };
         let is_whole = parts.iter().all(|part| part.is_whole);
         let open = move || match parts.into_iter().map(Self::open) {
             opened if is_few => Postings::union(opened.collect()),
             opened => Postings::of_unsorted(opened.flatten().collect()),
         };
-        Self { is_whole, ..Self::new(len, unsorted, open) }
-    }
-
-    /// The items that have every word of the term, wherever the words stand.
-    pub(super) fn of_term(index: &'a TextIndex, term: &Term) -> Self {
-        let of_word =
-            |stems: Vec<_>| Some(Self::any(stems.into_iter().map(Self::of_one_key).collect()));
-        // A term of nothing but stop words occurs nowhere.
-        Self::all(index.postings_of(term).into_iter().map(of_word)).unwrap_or(Self::any(Vec::new()))
+        Self { is_whole, lists, ..Self::new(len, unsorted, open) }
     }
 }
 
@@ -85,6 +97,8 @@ pub(super) struct Planner<'a> {
     /// How many items of the scope the partition has.
     pub(super) in_scope: usize,
     unsorted_max: usize,
+    /// Planning cannot be interrupted, so it may look at only this many more shapes and words.
+    steps_left: Cell<usize>,
 }
 
 impl<'a> Planner<'a> {
@@ -95,7 +109,8 @@ impl<'a> Planner<'a> {
         // Either then takes about `in_scope` steps over all pages, so paging stays linear.
         let unsorted_max = wanted.saturating_mul(in_scope * ENTRIES_PER_DOCUMENT).isqrt();
         let unsorted_max = unsorted_max.min(in_scope * ENTRIES_PER_DOCUMENT);
-        Self { view, partition, group: view.group(), in_scope, unsorted_max }
+        let steps_left = Cell::new(PLANNING_STEPS_MIN + in_scope * ENTRIES_PER_DOCUMENT);
+        Self { view, partition, group: view.group(), in_scope, unsorted_max, steps_left }
     }
 
     pub(super) fn matches(
@@ -135,19 +150,34 @@ impl<'a> Planner<'a> {
     fn search(&self, search: &Search) -> Option<Selection<'a>> {
         let indexes = &self.partition.indexes;
         match search {
-            Search::Words(text, term) => {
-                self.affordable(Selection::of_term(indexes.get(text)?, term))
-            }
+            Search::Words(text, term) => self.term(indexes.get(text)?, term),
             Search::Shapes(shapes, bounds) => {
-                let found =
-                    indexes.get::<SpatialIndex>(shapes)?.meeting(bounds, self.unsorted_max)?;
-                Some(Selection::new(found.len(), 0, || Postings::of_unsorted(found)))
+                let count_max = self.unsorted_max.min(self.steps_left.get());
+                let found = indexes.get::<SpatialIndex>(shapes)?.meeting(bounds, count_max);
+                self.take_steps(found.as_ref().map_or(count_max, Vec::len))?;
+                found.map(|it| Selection::new(it.len(), 0, || Postings::of_unsorted(it)))
             }
             Search::Keys(predicate) => self.predicate(predicate),
             Search::All(parts) => Selection::all(parts.iter().map(|it| self.search(it))),
             Search::Any(parts) => self.any(parts.iter().map(|it| self.search(it))),
             _ => None,
         }
+    }
+
+    /// The items that have every word of the term, wherever the words stand, and perhaps others.
+    pub(super) fn term(&self, index: &'a TextIndex, term: &Term) -> Option<Selection<'a>> {
+        self.take_steps(index.steps_to_find(term))?;
+        let of_word =
+            |stems: Vec<_>| self.any(stems.into_iter().map(|it| Some(Selection::of_one_key(it))));
+        match index.postings_of(term) {
+            // A term of nothing but stop words occurs nowhere.
+            words if words.is_empty() => Some(Selection::any(Vec::new())),
+            words => Selection::all(words.into_iter().map(of_word)),
+        }
+    }
+
+    fn take_steps(&self, steps: usize) -> Option<()> {
+        self.steps_left.get().checked_sub(steps).map(|left| self.steps_left.set(left))
     }
 
     /// Its length counts an item once for each of its keys.

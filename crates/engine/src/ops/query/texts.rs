@@ -26,8 +26,13 @@ impl<'a> Texts<'a> {
     pub(super) fn hits(&self, term: &Term, among: Option<&Access>) -> Result<Vec<Hit>, QueryError> {
         let mut hits = Vec::new();
         for &(partition, index) in &self.indexes {
+            if self.deadline.has_passed() {
+                return Err(QueryError::Stopped);
+            }
+            let found = Planner::new(self.view, partition, usize::MAX).term(index, term);
+            let found = found.unwrap_or_else(|| Selection::of_one_key(index.all_texts()));
             let mut counted = index.counts_of(term);
-            for number in self.shown(partition, Selection::of_term(index, term), among) {
+            for number in self.shown(partition, found, among) {
                 let number = number?;
                 hits.extend(match &mut counted {
                     Some(postings) => posted_hit(postings, number),

@@ -42,6 +42,11 @@ impl TextIndex {
         self.with_stem(ANY_TEXT)
     }
 
+    /// How many words of the vocabulary [`Self::postings_of`] would compare.
+    pub(crate) fn steps_to_find(&self, term: &Term) -> usize {
+        if term.is_fuzzy() { term.stems().len() * self.vocabulary.len() } else { 0 }
+    }
+
     /// For each word of the term, the postings of every stem that can stand for it.
     pub(crate) fn postings_of(&self, term: &Term) -> Vec<Vec<StemPostings<'_>>> {
         let of_word = |(at, stem): (usize, &Text)| {
