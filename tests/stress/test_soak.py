@@ -13,6 +13,8 @@ pytestmark = pytest.mark.slow
 GROWTH_MIB_MAX = 2
 LOAD_SECONDS = 600
 ROUNDS_PER_SECOND = 25
+# A partition keeps 256 indexes, and must have them all before the first quarter ends.
+ROUNDS_PER_PATH = 10
 CYCLES = 10_000
 
 ADD = "function (item) { __.createDocument(__.getSelfLink(), item); }"
@@ -46,7 +48,7 @@ def mixed_round(server, n):
     expect(204, Request("DELETE", f"{items}/{n}-1", key=key))
     expect(200, Request("POST", f"{BUSY}/sprocs/add", [new[4]], key))
     expect(200, query(f"SELECT VALUE udf.twice(c.n) FROM c WHERE c.n = {n} ORDER BY c.code", BUSY, key))
-    everywhere = query(f"SELECT * FROM c WHERE c.n = {n} OR c.path{n // 100} = 1", BUSY)
+    everywhere = query(f"SELECT * FROM c WHERE c.n = {n} OR c.path{n // ROUNDS_PER_PATH} = 1", BUSY)
     everywhere.more = QUERY | {
         "x-ms-documentdb-partitionkey": "[]",
         "x-ms-documentdb-query-enablecrosspartition": "true",
